@@ -1,5 +1,6 @@
 """Image quality scores on HxWx3 uint8 RGB frames. They need only NumPy and OpenCV."""
 
+from uw_enhance_ros.metrics.change import effect
 from uw_enhance_ros.metrics.flicker import added_flicker, blink_flicker
 from uw_enhance_ros.metrics.matching import find_features, verified_matches
 from uw_enhance_ros.metrics.reference import PSNR_CAP, mean_psnr, psnr, rmse, ssim
@@ -11,6 +12,7 @@ __all__ = [
     "added_flicker",
     "at_scoring_size",
     "blink_flicker",
+    "effect",
     "find_features",
     "mean_psnr",
     "psnr",
