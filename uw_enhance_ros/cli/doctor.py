@@ -13,7 +13,7 @@ def doctor(
     seconds: Annotated[float, typer.Option(min=0.5, max=600, help="How long to listen to the topic.")] = 3.0,
 ) -> None:
     """Say what is wrong with this set-up, and how to fix it. Exits 1 if anything is."""
-    from uw_enhance_ros.ros.doctor import examine
+    from uw_enhance_ros.ros.doctor.examine import examine
 
     faults = 0
     for finding in examine(topic, device, seconds):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from uw_enhance_ros import __version__
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.ros.dds import choose_profile, driver_setting
-from uw_enhance_ros.ros.finding import Finding
+from uw_enhance_ros.ros.doctor.finding import Finding
 from uw_enhance_ros.ros.process import MODEL_MODULES, ROS_MODULES, import_problem, install_advice
 
 
@@ -31,7 +31,7 @@ def examine(topic: str | None, device: str, seconds: float) -> Iterator[Finding]
     if profile.shipped:
         yield Finding("camera driver", f"start it after `{driver_setting(profile.shipped)}`")
     if topic is not None and not missing & {"numpy", "cv2"}:
-        from uw_enhance_ros.ros.probe import probe
+        from uw_enhance_ros.ros.doctor.probe import probe
 
         yield from probe(topic, seconds)
 

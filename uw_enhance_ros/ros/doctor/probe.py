@@ -12,7 +12,7 @@ from rclpy.node import Node
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.messages import Decoder
-from uw_enhance_ros.ros.finding import Finding
+from uw_enhance_ros.ros.doctor.finding import Finding
 from uw_enhance_ros.ros.inputs import STALE_REMEDY, Input
 from uw_enhance_ros.ros.names import ImageTopics
 from uw_enhance_ros.ros.process import ros_session

@@ -1,0 +1,1 @@
+"""`uw-enhance doctor`: what is wrong with a set-up, and with a camera's topic."""
