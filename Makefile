@@ -22,7 +22,7 @@ INSTALL = $(BIN)/python -m pip install $(PINS) --editable
 unexport SOURCE
 export DEMO_SOURCE := $(value SOURCE)
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: $(VENV)/.installed
 	@$(BIN)/uw-enhance demo $${DEMO_SOURCE:+"$$DEMO_SOURCE"}
@@ -30,12 +30,15 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
 
+quick: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -m "not slow"
+
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-$(VENV)/.installed: setup.py requirements.txt constraints.txt
+$(VENV)/.installed: setup.py package.xml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Needs Python 3.10 or newer: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 	$(INSTALL) ".$(ROS_WHEELS)"
