@@ -25,11 +25,11 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from uw_enhance_ros import Enhancer
+from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.convert.run import convert
 from uw_enhance_ros.frames import Frame, Stream
 from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.bags.serialization import COMPRESSED, IMAGE
-from uw_enhance_ros.media.convert import convert
-from uw_enhance_ros.media.job import Enhances, Job
 from uw_enhance_ros.media.video import VideoWriter
 from uw_enhance_ros.messages import compressed_fields, image_fields
 from uw_enhance_ros.simulate.dive import Dive

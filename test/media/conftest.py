@@ -15,8 +15,8 @@ from mcap.writer import Writer as McapWriter
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from uw_enhance_ros.media.convert import convert
-from uw_enhance_ros.media.job import Job
+from uw_enhance_ros.convert.job import Job
+from uw_enhance_ros.convert.run import convert
 
 START = 1_700_000_000_123_456_789
 PERIOD = 100_000_000

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.media.overlap import DEPTH, overlapped
+from uw_enhance_ros.convert.overlap import DEPTH, overlapped
 
 
 def snapshot(folder):

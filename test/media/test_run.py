@@ -107,5 +107,5 @@ def test_a_closed_terminal_ends_a_command_tidily_unless_it_is_ignored(nohup):
 
 
 def test_media_needs_neither_ros_nor_torch():
-    code = "import sys, uw_enhance_ros.media.convert; sys.exit(bool({'rclpy', 'torch'} & set(sys.modules)))"
+    code = "import sys, uw_enhance_ros.convert.run; sys.exit(bool({'rclpy', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

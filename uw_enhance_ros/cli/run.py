@@ -52,8 +52,8 @@ def run(
     from rich import progress
     from rich.console import Console
 
-    from uw_enhance_ros.media.convert import check, convert
-    from uw_enhance_ros.media.job import Job
+    from uw_enhance_ros.convert.job import Job
+    from uw_enhance_ros.convert.run import check, convert
     from uw_enhance_ros.messages import Decoder
 
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):

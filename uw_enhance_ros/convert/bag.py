@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import zstandard
 
+from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags import metadata, serialization
 from uw_enhance_ros.media.bags.bag import PACKED, Bag, is_packed, ros2_files, storage_suffix
@@ -21,9 +23,7 @@ from uw_enhance_ros.media.bags.serialization import (
     type_of,
 )
 from uw_enhance_ros.media.bags.storage import Message, Storage
-from uw_enhance_ros.media.job import Enhances, Job
 from uw_enhance_ros.media.output import staged
-from uw_enhance_ros.media.overlap import overlapped
 from uw_enhance_ros.messages import (
     Picture,
     base_topic,

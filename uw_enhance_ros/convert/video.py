@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import av
 
+from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.media.job import Enhances, Job
 from uw_enhance_ros.media.output import staged
-from uw_enhance_ros.media.overlap import overlapped
 from uw_enhance_ros.media.video import MATRICES, VideoWriter
 from uw_enhance_ros.media.video_reader import VideoReader, display_matrix, open_video, upright
 

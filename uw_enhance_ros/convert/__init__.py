@@ -1,0 +1,1 @@
+"""A recording, through an enhancer, to a safe output."""
