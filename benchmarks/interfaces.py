@@ -26,8 +26,8 @@ import node
 from convert import load_clip, record
 from processes import megabytes, use_private_domain
 
+from uw_enhance_ros.bench.timing import SIZES, busy_core, parse_size, time_streams
 from uw_enhance_ros.evaluation.methods import load_models
-from uw_enhance_ros.evaluation.timing import SIZES, busy_core, parse_size, time_streams
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.pipeline.catalog import shipped_models
 from uw_enhance_ros.ros.process import ros_session

@@ -29,8 +29,8 @@ from processes import (
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 
+from uw_enhance_ros.bench.timing import parse_size
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.evaluation.timing import parse_size
 from uw_enhance_ros.ros.outputs import ImageWriter, compressed_message
 from uw_enhance_ros.ros.process import ros_session
 

@@ -6,10 +6,10 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from uw_enhance_ros import Enhancer
+from uw_enhance_ros.bench.benchmark import run_benchmark
 from uw_enhance_ros.cli.main import app
-from uw_enhance_ros.evaluation.benchmark import run_benchmark
+from uw_enhance_ros.cli.terminal import plain_console, show_benchmark
 from uw_enhance_ros.evaluation.methods import Method
-from uw_enhance_ros.evaluation.terminal import plain_console, show_benchmark
 
 
 def bench(*options):

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from uw_enhance_ros.evaluation.compare import compare
-from uw_enhance_ros.evaluation.sampling import Selection, open_clips
+from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
 
 
 @pytest.fixture(scope="session")
@@ -34,4 +34,4 @@ def save():
 @pytest.fixture(scope="session")
 def evaluate():
     """The sections and findings for a source, with `methods` beside the baselines."""
-    return lambda source, *methods, **choices: compare(open_clips(source, Selection(**choices)), methods)
+    return lambda source, *methods, **choices: compare(open_excerpts(source, Selection(**choices)), methods)

@@ -11,7 +11,7 @@ from rosbags.typesys import Stores, get_typestore
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.evaluation import sampling
 from uw_enhance_ros.evaluation.methods import Method
-from uw_enhance_ros.evaluation.sampling import Selection, choose_frames, open_clips
+from uw_enhance_ros.evaluation.sampling import Selection, choose_frames, open_excerpts
 from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.video import VideoWriter
 from uw_enhance_ros.messages import image_fields
@@ -59,7 +59,7 @@ def test_a_long_recording_is_sampled_in_runs_with_a_fresh_stream_each(tmp_path, 
 def test_a_recording_that_states_no_length_is_counted(tmp_path, pan, monkeypatch):
     path = film(tmp_path / "dive.mp4", pan(30, width=48, height=32))
     monkeypatch.setattr(sampling, "open_cameras", lambda *_, **__: [replace(*open_cameras(path), count=None)])
-    assert open_clips(path, Selection())[0].total == 30
+    assert open_excerpts(path, Selection())[0].total == 30
 
 
 def test_a_folder_of_frames_is_streamed_and_stills_are_not(tmp_path, save, pan, evaluate):
@@ -76,8 +76,8 @@ def test_every_pair_is_chosen_however_many(tmp_path, save):
     frames = [np.zeros((2, 2, 3), np.uint8)] * (sampling.DEFAULT_FRAMES + 5)
     save(tmp_path / "input", frames)
     save(tmp_path / "target", frames)
-    assert len(open_clips(tmp_path, Selection())[0].chosen) == len(frames)
-    assert len(open_clips(tmp_path / "input", Selection())[0].chosen) == sampling.DEFAULT_FRAMES
+    assert len(open_excerpts(tmp_path, Selection())[0].chosen) == len(frames)
+    assert len(open_excerpts(tmp_path / "input", Selection())[0].chosen) == sampling.DEFAULT_FRAMES
 
 
 def test_versions_of_one_picture_are_stills(tmp_path, save, pan, evaluate):
@@ -85,7 +85,7 @@ def test_versions_of_one_picture_are_stills(tmp_path, save, pan, evaluate):
     inputs = save(tmp_path / "rain", [clear // 2, clear], ["7_a.png", "7_b.PNG"])
     targets = save(tmp_path / "clean", [clear], ["7.bmp"])
     (section,), _ = evaluate(inputs, reference=targets, input_key=r"(\d+)_")
-    assert not section.scored.clip.sequence
+    assert not section.scored.excerpt.sequence
     assert section.figures["raw"]["psnr"].value == pytest.approx((psnr(clear // 2, clear) + 60) / 2)
 
 
@@ -137,14 +137,14 @@ def test_a_ros_2_bag_is_streamed_with_its_stamps(tmp_path, pan, evaluate, store,
     assert [section.name for section in sections] == ["/down/image_raw", "/front/image_raw"]
     assert spy.streams == [[100, 101, 102]] * 2
     assert sections[1].figures["raw"]["matches_median"].value > 30
-    assert [clip.camera.name for clip in open_clips(bag, Selection(topics=["/front/image_raw"]))] == [
+    assert [clip.camera.name for clip in open_excerpts(bag, Selection(topics=["/front/image_raw"]))] == [
         "/front/image_raw"
     ]
 
 
 def test_real_folders_are_told_apart(data):
-    assert open_clips(data / "sequences/subvo", Selection())[0].sequence
-    assert not open_clips(data / "lsui/test", Selection())[0].sequence
+    assert open_excerpts(data / "sequences/subvo", Selection())[0].sequence
+    assert not open_excerpts(data / "lsui/test", Selection())[0].sequence
 
 
 def test_each_camera_of_a_real_bag_gets_a_section(data, evaluate):

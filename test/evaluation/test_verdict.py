@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from uw_enhance_ros.evaluation.methods import RAW, Method
-from uw_enhance_ros.evaluation.sampling import Selection, open_clips
-from uw_enhance_ros.evaluation.scoring import score_clip
+from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
+from uw_enhance_ros.evaluation.scoring import score_excerpt
 from uw_enhance_ros.evaluation.section import sum_up
 
 TRANSMISSION, VEIL = 0.05, np.array([20, 110, 130])
@@ -23,8 +23,8 @@ BLUR = Method("blur", lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 3))
 
 
 def verdicts(source, *methods, **choices):
-    (clip,) = open_clips(source, Selection(**choices))
-    return sum_up(score_clip(clip, [RAW, *methods], lambda: None)).verdicts
+    (clip,) = open_excerpts(source, Selection(**choices))
+    return sum_up(score_excerpt(clip, [RAW, *methods])).verdicts
 
 
 @pytest.fixture(scope="module")

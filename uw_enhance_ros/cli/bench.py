@@ -1,6 +1,7 @@
 """`uw-enhance bench`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -31,18 +32,21 @@ def bench(
 
     On a GPU it also checks the pictures against the CPU's, and exits with 1 if they differ.
     """
-    from uw_enhance_ros.evaluation.benchmark import run_benchmark
+    from uw_enhance_ros.bench.benchmark import run_benchmark
+    from uw_enhance_ros.bench.timing import SIZES, load_footage, parse_size
+    from uw_enhance_ros.cli.terminal import plain_console, progress_bars, show_benchmark
     from uw_enhance_ros.evaluation.methods import load_models
-    from uw_enhance_ros.evaluation.terminal import plain_console, show_benchmark
-    from uw_enhance_ros.evaluation.timing import SIZES, load_footage, parse_size
 
     parsed_sizes = [parse_size(size) for size in sizes or SIZES]
     footage = load_footage(source)
     methods = load_models(models or (), device=device, threads=threads)
-    results = run_benchmark(methods, footage, parsed_sizes, frames=frames, seconds=seconds, busy=busy)
+    with progress_bars() as bars:
+        results = run_benchmark(
+            methods, footage, parsed_sizes, frames=frames, seconds=seconds, busy=busy, progress=bars.track
+        )
     if as_json:
-        print(json.dumps(results, indent=2))
+        print(json.dumps(asdict(results), indent=2))
     else:
         show_benchmark(plain_console(), results)
-    if not all(row["agrees"] for row in results["agreement"]):
+    if not all(check.agrees for check in results.agreement):
         raise typer.Exit(1)

@@ -51,27 +51,27 @@ def evaluate(
 
     Exits with 3 if the report was written but part of the input could not be scored.
     """
+    from uw_enhance_ros.cli.terminal import plain_console, progress_bars, show_section
     from uw_enhance_ros.evaluation.compare import compare
     from uw_enhance_ros.evaluation.methods import load_models
     from uw_enhance_ros.evaluation.report import HTML, write_report
-    from uw_enhance_ros.evaluation.sampling import Selection, open_clips
-    from uw_enhance_ros.evaluation.terminal import plain_console, show_section
+    from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
     from uw_enhance_ros.media.output import staged
     from uw_enhance_ros.messages import Decoder
 
     Decoder(bit_depth)  # refuses a depth that no sensor has
     selection = Selection(reference, topic or (), frames, sequence, input_key, target_key, bit_depth)
     with tidy_termination(), staged(output, source=source, force=force, folder=True) as draft:
-        clips = open_clips(source, selection)
+        excerpts = open_excerpts(source, selection)
         methods = load_models(models or (), device=device, strength=strength, threads=threads)
-        sections, findings = compare(clips, methods)
+        with progress_bars() as bars:
+            sections, findings = compare(excerpts, methods, progress=bars.track)
         write_report(draft, source.resolve().name, sections, findings)
 
-    console = plain_console()
     for section in sections:
-        show_section(console, section)
+        show_section(section)
     for finding in (*findings.notes, *findings.problems):
         plain_console(stderr=True).print(finding, soft_wrap=True)
-    console.print(f"\nOpen {output / HTML}", soft_wrap=True)
+    plain_console().print(f"\nOpen {output / HTML}", soft_wrap=True)
     if findings.problems:
         raise typer.Exit(INCOMPLETE)

@@ -1,1 +1,1 @@
-"""Comparing enhancers with each other and with the raw image: scores, verdicts, timing and the report."""
+"""Comparing enhancers with each other and with the raw image: scores, verdicts and the report."""

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from uw_enhance_ros.evaluation.intervals import Estimate, estimate, widen_percentage
-from uw_enhance_ros.evaluation.scoring import FEWEST_TO_TRACK, GAPS, ScoredClip
+from uw_enhance_ros.evaluation.intervals import Estimate, widen_percentage
+from uw_enhance_ros.evaluation.scoring import FEWEST_TO_TRACK, GAPS, ScoredExcerpt
 
 
 class Figure(NamedTuple):
@@ -48,21 +48,17 @@ GROUPS = {"Against the references": REFERENCE, "Viewing": VIEWING, "Tracking": T
 FIGURES = REFERENCE | VIEWING | TRACKING | SPEED
 
 
-def take_figures(scored: ScoredClip, method: str) -> dict[str, Estimate | None]:
-    figures = {
-        key: estimate(scored.column(method, figure.score), block=scored.clip.block, quantile=figure.quantile)
-        for key, figure in FIGURES.items()
-    }
+def take_figures(scored: ScoredExcerpt, method: str) -> dict[str, Estimate | None]:
+    figures = {key: scored.estimate(method, each.score, each.quantile) for key, each in FIGURES.items()}
     if poor := figures["poor"]:
-        figures["poor"] = widen_percentage(
-            poor, sum("poor" in frame.scores[method] for frame in scored.frames)
-        )
+        judged = sum("poor" in frame.scores[method] for frame in scored.frames)
+        figures["poor"] = widen_percentage(poor, judged)
     return figures
 
 
-def why_unavailable(scored: ScoredClip, key: str) -> str:
+def why_unavailable(scored: ScoredExcerpt, key: str) -> str:
     if key in REFERENCE:
-        return "the frames are too small" if scored.clip.references else "there are no references"
-    if scored.clip.total == 1:
+        return "the frames are too small" if scored.excerpt.references else "there are no references"
+    if scored.excerpt.total == 1:
         return "there is only one frame"
-    return "there are too few consecutive frames" if scored.clip.sequence else "these are unrelated stills"
+    return "there are too few consecutive frames" if scored.excerpt.sequence else "these are unrelated stills"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,9 @@ from uw_enhance_ros.metrics import find_features, verified_matches
 RUN_LENGTH = 12
 DEFAULT_FRAMES = 20 * RUN_LENGTH
 
-_WANTED_BLOCKS = 8
-_PROBES = 7
-_OVERLAP_MATCHES = 20
+_WANTED_BLOCKS = 8  # a short recording is cut into this many, which is enough for a confidence interval
+_PROBES = 7  # neighbouring pairs that are looked at, to tell a sequence from stills
+_OVERLAP_MATCHES = 20  # unrelated pictures seldom reach this by chance
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Clip:
+class Excerpt:
     """The chosen frames of one camera."""
 
     camera: Camera
@@ -48,15 +49,15 @@ class Clip:
 
     @property
     def block(self) -> int:
-        """How many neighbouring frames count as one piece of evidence: a run, or part of a short clip."""
+        """How many neighbouring frames count as one piece of evidence: a run, or part of a short one."""
         if not self.sequence:
             return 1
         if len(self.chosen) < self.total:
             return RUN_LENGTH
         return min(max(self.total // _WANTED_BLOCKS, 1), RUN_LENGTH)
 
-    def samples(self) -> Iterator[tuple[Shot, Frame | None]]:
-        """Each readable frame, with its reference if the clip has references."""
+    def frames(self) -> Iterator[tuple[Shot, Frame | None]]:
+        """Each readable frame, with its reference if the excerpt has references."""
         wanted = set(self.chosen).__contains__
         shots = self.camera.frames(wanted)
         if self.references is None:
@@ -78,8 +79,8 @@ class Clip:
                 yield shot, reference.rgb
 
 
-def open_clips(source: Path, selection: Selection) -> list[Clip]:
-    """One clip for each camera of a picture, a folder, a pair of folders, a video or a bag."""
+def open_excerpts(source: Path, selection: Selection) -> list[Excerpt]:
+    """One excerpt for each camera of a picture, a folder, a pair of folders, a video or a bag."""
     kind = kind_of(source, selection.topics)
     inputs, reference = source, selection.reference
     if kind == "folder" and reference is None:
@@ -93,7 +94,7 @@ def open_clips(source: Path, selection: Selection) -> list[Clip]:
 
     cameras = open_cameras(source, selection.topics, bit_depth=selection.bit_depth)
     references = _reference_cameras(reference, cameras, selection) if reference else {}
-    clips = []
+    excerpts = []
     for camera in cameras:
         sequence = selection.sequence
         if sequence is None:
@@ -103,8 +104,8 @@ def open_clips(source: Path, selection: Selection) -> list[Clip]:
         if partner and _count(partner) != total:
             raise EnhanceError(f"{camera.name} has {total} frames but its reference has {_count(partner)}")
         budget = DEFAULT_FRAMES if selection.frames is None else selection.frames
-        clips.append(Clip(camera, partner, sequence, total, choose_frames(total, budget, sequence)))
-    return clips
+        excerpts.append(Excerpt(camera, partner, sequence, total, choose_frames(total, budget, sequence)))
+    return excerpts
 
 
 def choose_frames(total: int, budget: int, sequence: bool) -> Sequence[int]:
@@ -117,12 +118,17 @@ def choose_frames(total: int, budget: int, sequence: bool) -> Sequence[int]:
 
 
 def _count(camera: Camera) -> int:
+    """The stated number of frames. Without one, the recording is read through and no frame is converted."""
     if camera.count is not None:
         return camera.count
-    offered: list[int] = []
-    # `append` returns None, so no frame is wanted and none is converted.
-    list(camera.frames(lambda index: bool(offered.append(index))))  # type: ignore[func-returns-value]
-    return len(offered)
+    offers = count()
+
+    def tally_and_decline(index: int) -> bool:
+        next(offers)
+        return False
+
+    list(camera.frames(tally_and_decline))
+    return next(offers)
 
 
 def _shows_one_scene(camera: Camera) -> bool:
@@ -152,7 +158,7 @@ def _reference_cameras(path: Path, cameras: list[Camera], selection: Selection) 
     return {cameras[0].name: found[0]} if len(found) == 1 else {camera.name: camera for camera in found}
 
 
-def _paired_folders(name: str, inputs: Path, targets: Path, selection: Selection) -> Clip:
+def _paired_folders(name: str, inputs: Path, targets: Path, selection: Selection) -> Excerpt:
     pairing = pair_up(inputs, targets, input_key=selection.input_key, target_key=selection.target_key)
     findings = Findings()
     if pairing.inputs_alone:
@@ -169,4 +175,4 @@ def _paired_folders(name: str, inputs: Path, targets: Path, selection: Selection
     if sequence is None:
         # Inputs that share a target are versions of one picture, which overlap without being a recording.
         sequence = len({target for _, target in pairing.pairs}) == total and _shows_one_scene(references)
-    return Clip(camera, references, sequence, total, choose_frames(total, selection.frames or 0, sequence))
+    return Excerpt(camera, references, sequence, total, choose_frames(total, selection.frames or 0, sequence))

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from operator import methodcaller
@@ -14,8 +14,10 @@ import numpy as np
 from uw_enhance_ros import metrics
 from uw_enhance_ros.evaluation.appearance import appearance
 from uw_enhance_ros.evaluation.gallery import Gallery
+from uw_enhance_ros.evaluation.intervals import Estimate, estimate
 from uw_enhance_ros.evaluation.methods import RAW, Method
-from uw_enhance_ros.evaluation.sampling import Clip
+from uw_enhance_ros.evaluation.progress import Progress, unseen
+from uw_enhance_ros.evaluation.sampling import Excerpt
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media import Shot
 from uw_enhance_ros.metrics.flicker import flicker_thumbnail
@@ -40,8 +42,8 @@ class ScoredFrame(NamedTuple):
 
 
 @dataclass
-class ScoredClip:
-    clip: Clip
+class ScoredExcerpt:
+    excerpt: Excerpt
     methods: list[str]
     frames: list[ScoredFrame]
     gallery: Gallery
@@ -49,6 +51,9 @@ class ScoredClip:
     def column(self, method: str, score: str) -> np.ndarray:
         """One value for each frame, NaN where there is none."""
         return np.array([frame.scores[method].get(score, np.nan) for frame in self.frames])
+
+    def estimate(self, method: str, score: str, quantile: float | None = None) -> Estimate | None:
+        return estimate(self.column(method, score), block=self.excerpt.block, quantile=quantile)
 
 
 class _Run:
@@ -92,16 +97,18 @@ class _Run:
         return scores
 
 
-def score_clip(clip: Clip, methods: Sequence[Method], advance: Callable[[], None]) -> ScoredClip:
-    """`methods` starts with the raw frame. `advance` is called after each frame."""
+def score_excerpt(
+    excerpt: Excerpt, methods: Sequence[Method], *, progress: Progress = unseen
+) -> ScoredExcerpt:
+    """`methods` starts with the raw frame."""
     frames: list[ScoredFrame] = []
-    gallery = Gallery("psnr" if clip.references else "uciqe", len(clip.chosen))
-    run_number = -1
+    count, run_number = len(excerpt.chosen), -1
+    gallery = Gallery("psnr" if excerpt.references else "uciqe", count)
     with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
-        for shot, reference in clip.samples():
-            if not (clip.sequence and frames and shot.index == frames[-1].number + 1):
+        for shot, reference in progress(excerpt.frames(), count, description=excerpt.camera.name):
+            if not (excerpt.sequence and frames and shot.index == frames[-1].number + 1):
                 run_number += 1
-                runs = {method.name: _Run(method, clip.sequence) for method in methods}
+                runs = {method.name: _Run(method, excerpt.sequence) for method in methods}
             # Enhancing is timed, so it has the machine to itself. Scoring costs more, and is shared out.
             for run in runs.values():
                 run.enhance(shot)
@@ -112,8 +119,7 @@ def score_clip(clip: Clip, methods: Sequence[Method], advance: Callable[[], None
             scores[RAW.name]["ms"] = 0
             frames.append(ScoredFrame(shot.index, shot.name, shot.stamp, run_number, scores))
             gallery.offer(shot.name, {name: run.output for name, run in runs.items()}, reference, scores)
-            advance()
-    return ScoredClip(clip, [method.name for method in methods], frames, gallery)
+    return ScoredExcerpt(excerpt, [method.name for method in methods], frames, gallery)
 
 
 def _still_scores(output: Frame, reference: Frame | None) -> Scores:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uw_enhance_ros.evaluation.figures import take_figures, why_unavailable
 from uw_enhance_ros.evaluation.intervals import Estimate
 from uw_enhance_ros.evaluation.methods import RAW
-from uw_enhance_ros.evaluation.scoring import ScoredClip
+from uw_enhance_ros.evaluation.scoring import ScoredExcerpt
 from uw_enhance_ros.evaluation.verdict import Verdict, judge_tracking, judge_viewing
 
 
@@ -13,7 +13,7 @@ from uw_enhance_ros.evaluation.verdict import Verdict, judge_tracking, judge_vie
 class Section:
     name: str
     coverage: str
-    scored: ScoredClip
+    scored: ScoredExcerpt
     figures: dict[str, dict[str, Estimate | None]]
     """By method, then by figure."""
     unavailable: dict[str, str]
@@ -21,20 +21,20 @@ class Section:
     verdicts: dict[str, Verdict]
 
 
-def sum_up(scored: ScoredClip) -> Section:
+def sum_up(scored: ScoredExcerpt) -> Section:
     figures = {method: take_figures(scored, method) for method in scored.methods}
     unavailable = {key: why_unavailable(scored, key) for key, found in figures[RAW.name].items() if not found}
     verdicts = {"viewing": judge_viewing(scored), "tracking": judge_tracking(scored)}
-    return Section(scored.clip.camera.name, _coverage(scored), scored, figures, unavailable, verdicts)
+    return Section(scored.excerpt.camera.name, _coverage(scored), scored, figures, unavailable, verdicts)
 
 
-def _coverage(scored: ScoredClip) -> str:
-    clip, count, runs = scored.clip, len(scored.frames), scored.frames[-1].run + 1
-    share = f"All {count}" if count == clip.total else f"{count} of {clip.total}"
-    if clip.total == 1:
+def _coverage(scored: ScoredExcerpt) -> str:
+    excerpt, count, runs = scored.excerpt, len(scored.frames), scored.frames[-1].run + 1
+    share = f"All {count}" if count == excerpt.total else f"{count} of {excerpt.total}"
+    if excerpt.total == 1:
         text = "One frame"
-    elif clip.sequence:
+    elif excerpt.sequence:
         text = f"{share} frames of a sequence" + (f", in {runs} runs of consecutive frames" * (runs > 1))
     else:
         text = f"{share} pictures, taken as unrelated stills"
-    return text + (", with references." if clip.references else ".")
+    return text + (", with references." if excerpt.references else ".")

@@ -13,7 +13,7 @@ import numpy as np
 from uw_enhance_ros.evaluation.figures import why_unavailable
 from uw_enhance_ros.evaluation.intervals import estimate
 from uw_enhance_ros.evaluation.methods import RAW
-from uw_enhance_ros.evaluation.scoring import GAPS, ScoredClip
+from uw_enhance_ros.evaluation.scoring import GAPS, ScoredExcerpt
 
 
 class Check(NamedTuple):
@@ -29,6 +29,7 @@ class Check(NamedTuple):
     relative_margin: float = 0
 
 
+_KEEP_RAW = "Keep the raw image."
 _FLICKER = Check("flicker", -1, None, "flickers", margin=1)
 # Noise also raises sharpness, so a rise earns nothing.
 _SHARPNESS = Check("sharpness", 1, None, "blurs detail", relative_margin=0.15)
@@ -71,8 +72,8 @@ class Verdict:
     effects: dict[str, Effects] = field(default_factory=dict)
 
 
-def judge_viewing(scored: ScoredClip) -> Verdict:
-    if scored.clip.references:
+def judge_viewing(scored: ScoredExcerpt) -> Verdict:
+    if scored.excerpt.references:
         effects = _effects(scored, _WITH_REFERENCES)
         helpers = _helpers(effects, lambda method: _mean(scored, method, "psnr"))
         headline = f"Use {helpers[0]}." if helpers else ""
@@ -85,11 +86,11 @@ def judge_viewing(scored: ScoredClip) -> Verdict:
         headline = f"{_listed(helpers)} improve{'s' * (len(helpers) == 1)} the view."
         detail = "Without references, no figure can say whether colours are true: check the sliders."
     if not helpers:
-        headline, detail = "Keep the raw image.", "No method clearly improves the view without a drawback."
+        headline, detail = _KEEP_RAW, "No method clearly improves the view without a drawback."
     return Verdict([*helpers, RAW.name][0], headline, detail + _caveat(scored, "cast"), effects)
 
 
-def judge_tracking(scored: ScoredClip) -> Verdict:
+def judge_tracking(scored: ScoredExcerpt) -> Verdict:
     if not _has(scored, "matches_1"):
         reason = why_unavailable(scored, "matches_median")
         return Verdict(None, "Unavailable.", f"Tracking needs consecutive frames, and {reason}.")
@@ -99,22 +100,19 @@ def judge_tracking(scored: ScoredClip) -> Verdict:
     if helpers:
         headline, detail = f"Use {winner}.", "It gives a feature tracker clearly more to work with."
     else:
-        headline, detail = (
-            "Keep the raw image.",
-            "No method clearly helps a feature tracker without a drawback.",
-        )
+        headline, detail = _KEEP_RAW, "No method clearly helps a feature tracker without a drawback."
     if (poor := _mean(scored, winner, "poor")) >= 25:
         detail += f" Even so, {poor:.0f}% of frames are too poor to track."
     return Verdict(winner, headline, detail + _caveat(scored, "matches_1"), effects)
 
 
-def _effects(scored: ScoredClip, checks: Sequence[Check]) -> dict[str, Effects]:
+def _effects(scored: ScoredExcerpt, checks: Sequence[Check]) -> dict[str, Effects]:
     effects = {method: Effects() for method in scored.methods if method != RAW.name}
     for check in checks:
         raw = scored.column(RAW.name, check.score)
         for method, found in effects.items():
             gains = check.better * (scored.column(method, check.score) - raw)
-            gain = estimate(gains, block=scored.clip.block)
+            gain = estimate(gains, block=scored.excerpt.block)
             if gain is None or abs(gain.value) < max(check.margin, check.relative_margin * np.nanmean(raw)):
                 continue
             if gain.low is not None and gain.high is not None and gain.low <= 0 <= gain.high:
@@ -132,16 +130,16 @@ def _helpers(effects: dict[str, Effects], merit: Callable[[str], float | tuple[f
     return sorted(helpers, key=merit, reverse=True)
 
 
-def _has(scored: ScoredClip, score: str) -> bool:
+def _has(scored: ScoredExcerpt, score: str) -> bool:
     return not np.isnan(scored.column(RAW.name, score)).all()
 
 
-def _mean(scored: ScoredClip, method: str, score: str) -> float:
+def _mean(scored: ScoredExcerpt, method: str, score: str) -> float:
     return float(np.nanmean(scored.column(method, score)))
 
 
-def _caveat(scored: ScoredClip, score: str) -> str:
-    raw = estimate(scored.column(RAW.name, score), block=scored.clip.block)
+def _caveat(scored: ScoredExcerpt, score: str) -> str:
+    raw = scored.estimate(RAW.name, score)
     return " There are too few frames to be sure." if raw and raw.low is None else ""
 
 

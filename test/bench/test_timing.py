@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.evaluation import timing
+from uw_enhance_ros.bench import timing
 from uw_enhance_ros.evaluation.methods import Method
 
 

@@ -5,13 +5,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from uw_enhance_ros import __version__
-from uw_enhance_ros.evaluation import plots
 from uw_enhance_ros.evaluation.figures import FIGURES, GROUPS
+from uw_enhance_ros.evaluation.report import plots
 from uw_enhance_ros.evaluation.section import Section
 from uw_enhance_ros.media import Findings
 
@@ -44,11 +43,11 @@ def write_report(folder: Path, title: str, sections: Sequence[Section], findings
     (folder / HTML).write_text(page, encoding="utf-8", errors="replace")
 
 
-def _summary(section: Section) -> dict[str, Any]:
+def _summary(section: Section) -> dict[str, object]:
     return {
         "name": section.name,
-        "sequence": section.scored.clip.sequence,
-        "frames": section.scored.clip.total,
+        "sequence": section.scored.excerpt.sequence,
+        "frames": section.scored.excerpt.total,
         "frames_scored": len(section.scored.frames),
         "verdicts": {purpose: asdict(verdict) for purpose, verdict in section.verdicts.items()},
         "methods": {

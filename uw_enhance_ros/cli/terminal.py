@@ -1,13 +1,13 @@
 """What `evaluate` and `bench` print. The console must have markup off, so that names stay text."""
 
 from itertools import groupby
-from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
+from uw_enhance_ros.bench.benchmark import Benchmark
 from uw_enhance_ros.evaluation.figures import FIGURES
 from uw_enhance_ros.evaluation.section import Section
 
@@ -31,7 +31,8 @@ def progress_bars() -> Progress:
     )
 
 
-def show_section(console: Console, section: Section) -> None:
+def show_section(section: Section) -> None:
+    console = plain_console()
     console.print(f"\n{section.name}", style="bold")
     console.print(section.coverage)
     table = _table([""], list(section.figures))
@@ -44,36 +45,31 @@ def show_section(console: Console, section: Section) -> None:
         console.print(f"For {purpose}: {verdict.headline} {verdict.detail}")
 
 
-def show_benchmark(console: Console, results: dict[str, Any]) -> None:
-    load = ", one kept busy" if results["busy"] else ""
-    console.print("{cpu}, {cores} cores{load}".format(load=load, **results["machine"]), style="bold")
-    console.print(
-        "Python {python}, OpenCV {opencv} ({opencv_threads} threads), ONNX Runtime {onnxruntime}".format(
-            **results["machine"]
-        )
-    )
+def show_benchmark(console: Console, results: Benchmark) -> None:
+    load = ", one kept busy" if results.busy else ""
+    console.print("{cpu}, {cores} cores{load}".format(load=load, **results.machine), style="bold")
+    libraries = "Python {python}, OpenCV {opencv} ({opencv_threads} threads), ONNX Runtime {onnxruntime}"
+    console.print(libraries.format(**results.machine))
     table = _table(["Size", "Method", "Device"], ["Frames", "Median ms", "99% ms", "x CLAHE"])
-    for size, rows in groupby(results["speed"], lambda row: row["size"]):
+    for size, rows in groupby(results.speed, lambda row: row.size):
         for row in rows:
-            figures = (f"{row[key]:.2f}" for key in ("median_ms", "p99_ms", "ratio_to_clahe"))
-            table.add_row(size, row["method"], row["device"], str(row["frames"]), *figures)
+            figures = (f"{figure:.2f}" for figure in (row.median_ms, row.p99_ms, row.ratio_to_clahe))
+            table.add_row(size, row.method, row.device, str(row.frames), *figures)
         table.add_section()
     console.print(table)
 
-    if results["agreement"]:
+    if results.agreement:
         table = _table(["Size", "Method", "Against the CPU"], ["99% of values, levels", "The most"])
-        for row in results["agreement"]:
-            verdict = "agrees" if row["agrees"] else "DIFFERS"
-            table.add_row(
-                row["size"], row["method"], verdict, f"{row['p99_levels']:g}", str(row["most_levels"])
-            )
+        for check in results.agreement:
+            verdict = "agrees" if check.agrees else "DIFFERS"
+            table.add_row(check.size, check.method, verdict, f"{check.p99_levels:g}", str(check.most_levels))
         console.print(table)
 
     table = _table(["Method"], ["Flicker beside a blinking light, 8-bit levels"])
-    for method, flicker in results["flicker"].items():
+    for method, flicker in results.flicker.items():
         table.add_row(method, f"{flicker:.2f}")
     console.print(table)
-    console.print(f"UIQM plus UCIQE at 256x256: {results['uiqm_uciqe_ms']:.2f} ms")
+    console.print(f"UIQM plus UCIQE at 256x256: {results.uiqm_uciqe_ms:.2f} ms")
 
 
 def _table(names: list[str], numbers: list[str]) -> Table:

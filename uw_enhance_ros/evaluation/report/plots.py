@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uw_enhance_ros.evaluation.figures import FIGURES
-from uw_enhance_ros.evaluation.scoring import ScoredClip
+from uw_enhance_ros.evaluation.scoring import ScoredExcerpt
 
 WIDTH, HEIGHT = 440, 150
 
@@ -27,14 +27,14 @@ class Plot(NamedTuple):
     paths: dict[str, str]
 
 
-def plots(scored: ScoredClip) -> list[Plot]:
+def plots(scored: ScoredExcerpt) -> list[Plot]:
     """Frames are spaced evenly, because short runs would vanish on the true time axis of a long recording."""
     frames = scored.frames
     if len(frames) < 2:
         return []
     xs = np.linspace(0, WIDTH, len(frames))
     runs = [frame.run for frame in frames]
-    timed = scored.clip.camera.rate is not None
+    timed = scored.excerpt.camera.rate is not None
     x_ticks = [
         (float(xs[at]), _clock(frames[at].stamp - frames[0].stamp) if timed else str(frames[at].number + 1))
         for at in np.unique(np.linspace(0, len(frames) - 1, _X_TICKS).astype(int))

@@ -9,9 +9,9 @@ import time
 import timeit
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,7 +26,7 @@ from uw_enhance_ros.simulate.dive import Dive
 
 SIZES = ("320x240", "640x480", "1280x720", "1920x1080", "3840x2160")
 
-_RATE = 30
+RATE = 30
 _FOOTAGE_FRAMES = 8
 _DIVE_SIZE = (1280, 720)
 _WARM_UP_FRAMES = 2
@@ -37,7 +37,8 @@ _PAUSE = 0.005
 _SPIN = "import os, sys\nprint(flush=True)\nwhile os.getppid() == int(sys.argv[1]): sum(range(100_000))"
 
 
-class Timing(NamedTuple):
+@dataclass
+class Timing:
     size: str
     method: str
     device: str
@@ -60,7 +61,7 @@ def load_footage(source: Path | None) -> list[Frame]:
     """A few consecutive frames of a recording's first camera, or of the simulated dive."""
     if source is None:
         dive = Dive(*_DIVE_SIZE)
-        return [dive.frame(index / _RATE) for index in range(_FOOTAGE_FRAMES)]
+        return [dive.frame(index / RATE) for index in range(_FOOTAGE_FRAMES)]
     footage = [shot.rgb for shot in islice(open_cameras(source)[0].frames(), _FOOTAGE_FRAMES)]
     if not footage:
         raise EnhanceError(f"{source} holds no readable frame")
@@ -90,7 +91,7 @@ def time_streams(
         for at in random.permutation([0, *running]):
             time.sleep(_PAUSE)
             start = time.perf_counter()
-            streams[at](frame, index / _RATE)
+            streams[at](frame, index / RATE)
             if index >= _WARM_UP_FRAMES:
                 spent[at].append(time.perf_counter() - start)
     return [

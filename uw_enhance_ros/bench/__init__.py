@@ -1,0 +1,1 @@
+"""`uw-enhance bench`: timing, and a device against the CPU."""
