@@ -7,10 +7,9 @@ Things are drawn from front to back, and a pixel that is already covered costs n
 from typing import NamedTuple
 
 import cv2
-import numba
 import numpy as np
 
-from uw_enhance_ros.jit import kernel
+from uw_enhance_ros.jit import inlined, kernel
 from uw_enhance_ros.simulate.dive import life
 from uw_enhance_ros.simulate.dive.seabed import CELLS, TEXELS, TILE
 
@@ -76,7 +75,7 @@ def _mix(first: int, second: int, weight: int) -> int:
     return even & 0xFF00FF | odd & 0xFF00FF00
 
 
-@numba.njit(inline="always")
+@inlined
 def _sample(texels: np.ndarray, start: int, size: int, across: float, down: float) -> int:
     """Bilinear, wrapping at 0 and 1."""
     u, v = int(across * (size << 8)) - 128, int(down * (size << 8)) - 128
@@ -87,7 +86,7 @@ def _sample(texels: np.ndarray, start: int, size: int, across: float, down: floa
     return _mix(upper, lower, v & 255)
 
 
-@numba.njit(inline="always")
+@inlined
 def _caustic(caustics: np.ndarray, x: float, y: float) -> float:
     return caustics[int(y * CAUSTIC_SCALE) & CAUSTIC_TEXELS - 1, int(x * CAUSTIC_SCALE) & CAUSTIC_TEXELS - 1]
 
