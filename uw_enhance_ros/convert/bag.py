@@ -1,8 +1,8 @@
 """Copying a bag with enhanced topics added."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags import metadata, serialization
-from uw_enhance_ros.media.bags.bag import PACKED, Bag, is_packed, ros2_files, storage_suffix
-from uw_enhance_ros.media.bags.cameras import BagCamera, FrameReader, Survey, find_cameras
+from uw_enhance_ros.media.bags.bag import ZSTD, Bag, is_zstd_file, ros2_files, storage_suffix
+from uw_enhance_ros.media.bags.cameras import CameraTopics, Contents, FrameReader, find_cameras
 from uw_enhance_ros.media.bags.serialization import (
     COMPRESSED,
     derive,
@@ -25,6 +25,7 @@ from uw_enhance_ros.media.bags.serialization import (
 from uw_enhance_ros.media.bags.storage import Message, Storage
 from uw_enhance_ros.media.output import staged
 from uw_enhance_ros.messages import (
+    InfoMatcher,
     Picture,
     base_topic,
     camera_info_topic,
@@ -37,46 +38,44 @@ from uw_enhance_ros.messages import (
 
 BATCH_BYTES = 2**20
 BATCH_MESSAGES = 1000
-RECENT_INFOS = 64
 
 
 class InfoPairing:
     """Gives each enhanced frame a camera info with its header: that of the same stamp, else the latest."""
 
-    def __init__(self, camera: BagCamera, name: str) -> None:
+    def __init__(self, camera: CameraTopics, name: str) -> None:
         assert camera.info
         self.source = camera.info
         self.topic = replace(camera.info.topic, name=name)
-        self.recent = deque([camera.info.info], RECENT_INFOS)
-        self.waiting: tuple[Message, Any] | None = None
+        self._due: list[Message] = []
+        self._matcher: InfoMatcher[tuple[Message, Any], Any] = InfoMatcher(self._add)
+        self._matcher.receive(camera.info.info)
 
     def on_frame(self, message: Message, image: Any) -> list[Message]:
-        earlier = self.release()
-        self.waiting = message, image  # drivers publish the image first
-        return earlier + self.release(exact=True)
+        self._matcher.accompany(stamp_ns(image), (message, image))
+        return self._take()
 
     def on_info(self, message: Message) -> list[Message]:
-        try:
-            self.recent.append(deserialize(message))
-        except EnhanceError:
-            return []  # it is copied like any message, and the one before stands in
-        return self.release(exact=True)
+        with suppress(EnhanceError):  # it is copied like any message, and the one before stands in
+            self._matcher.receive(deserialize(message))
+        return self._take()
 
-    def release(self, *, exact: bool = False) -> list[Message]:
-        if not self.waiting:
-            return []
-        message, image = self.waiting
-        match = next((info for info in reversed(self.recent) if stamp_ns(info) == stamp_ns(image)), None)
-        if exact and not match:
-            return []
-        self.waiting = None
-        return [derive(message, self.topic, replace(match or self.recent[-1], header=image.header))]
+    def release(self) -> list[Message]:
+        self._matcher.drain()
+        return self._take()
+
+    def _add(self, frame: tuple[Message, Any], info: Any) -> None:
+        self._due.append(derive(frame[0], self.topic, replace(info, header=frame[1].header)))
+
+    def _take(self) -> list[Message]:
+        due, self._due = self._due, []
+        return due
 
 
 class Lane:
     """One camera on its way through the conversion."""
 
-    def __init__(self, camera: BagCamera, base: str, job: Job, enhancer: Enhances) -> None:
+    def __init__(self, camera: CameraTopics, base: str, job: Job, enhancer: Enhances) -> None:
         self.source = camera.images
         self.compressed = type_of(self.source.topic) == COMPRESSED
         self.topic = replace(self.source.topic, name=compressed_topic(base) if self.compressed else base)
@@ -85,6 +84,7 @@ class Lane:
         self.stream = enhancer.stream(smoothing=job.smoothing)
 
     def encode(self, message: Message, image: Any, picture: Picture) -> list[Message]:
+        fields: Mapping[str, object]
         if self.compressed:
             fields = compressed_fields(*picture, codec="png" if "png" in image.format else "jpeg")
         else:
@@ -108,7 +108,7 @@ def convert_bag(job: Job, enhancer: Enhances) -> None:
     with staged(job.output, source=bag.path, force=job.force, folder=folder) as draft:
         tallies: list[metadata.Tally] = []
         inner: metadata.Metadata = {}
-        pack = is_packed(bag.files[0]) if folder else is_packed(draft)
+        pack = is_zstd_file(bag.files[0]) if folder else is_zstd_file(draft)
         for _, storage in bag.storages():
             plain = draft.with_suffix("") if pack else draft
             if folder:
@@ -163,17 +163,17 @@ def writes_folder(job: Job, bag: Bag) -> bool:
     return True
 
 
-def _plan(survey: Survey, job: Job, enhancer: Enhances) -> list[Lane]:
-    sources = [base_topic(camera.images.topic.name) for camera in survey.cameras]
+def _plan(contents: Contents, job: Job, enhancer: Enhances) -> list[Lane]:
+    sources = [base_topic(camera.images.topic.name) for camera in contents.cameras]
     claims = Counter(enhanced_topic(source) for source in set(sources))
     lanes, infos = [], set()
-    for camera, source in zip(survey.cameras, sources, strict=True):
+    for camera, source in zip(contents.cameras, sources, strict=True):
         # Cameras that share a namespace, such as /left and /right, each become a namespace.
         base = enhanced_topic(source if claims[enhanced_topic(source)] == 1 else f"{source}/image")
         base = f"{base.removesuffix('enhanced/image')}{job.name}/image"
         lane = Lane(camera._replace(info=None) if base in infos else camera, base, job, enhancer)
         infos.add(base)
-        for name in {base, compressed_topic(base), camera_info_topic(base)} & survey.names:
+        for name in {base, compressed_topic(base), camera_info_topic(base)} & contents.names:
             raise EnhanceError(
                 f"the bag already has {name}; choose another place with, say, --name {job.name}_2"
             )
@@ -228,7 +228,7 @@ def _copy(storage: Storage, path: Path, lanes: list[Lane], tally: metadata.Tally
                 if batch.frame:
                     lane, image, picture = batch.frame
                     write(lane.encode(batch.messages[-1], image, picture))
-                    tally.packed_messages = serialization.is_packed(batch.messages[-1])
+                    tally.packed_messages = serialization.is_zstd_message(batch.messages[-1])
                     job.advance()
         for pairing in pairings:
             write(pairing.release())
@@ -237,7 +237,7 @@ def _copy(storage: Storage, path: Path, lanes: list[Lane], tally: metadata.Tally
 
 
 def _pack(plain: Path) -> Path:
-    packed = plain.with_name(plain.name + PACKED)
+    packed = plain.with_name(plain.name + ZSTD)
     with plain.open("rb") as source, packed.open("xb") as file:
         zstandard.ZstdCompressor(level=1, threads=-1).copy_stream(source, file, plain.stat().st_size)
     plain.unlink()

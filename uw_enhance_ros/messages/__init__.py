@@ -1,11 +1,16 @@
 """Image and CompressedImage to and from arrays. Imports no rclpy, so messages read from bags work too."""
 
-from uw_enhance_ros.messages.decode import Decoder, Picture, is_depth, stamp_ns
+from uw_enhance_ros.messages.bit_depth import BitDepth
+from uw_enhance_ros.messages.camera_info import InfoMatcher
+from uw_enhance_ros.messages.decode import Decoder, Picture, is_depth
 from uw_enhance_ros.messages.encode import compressed_fields, image_fields, image_size
 from uw_enhance_ros.messages.topics import base_topic, camera_info_topic, compressed_topic, enhanced_topic
+from uw_enhance_ros.messages.types import stamp_ns
 
 __all__ = [
+    "BitDepth",
     "Decoder",
+    "InfoMatcher",
     "Picture",
     "base_topic",
     "camera_info_topic",

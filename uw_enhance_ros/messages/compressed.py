@@ -2,15 +2,14 @@
 
 import re
 import struct
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import check_size
 from uw_enhance_ros.messages.raw import LAYOUTS, Layout
+from uw_enhance_ros.messages.types import CompressedImage, Samples
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _JPEG_START, _JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
@@ -24,7 +23,7 @@ def source_encoding(format_text: str) -> str:
     return source.strip() if separator else ""
 
 
-def read_compressed(message: Any) -> tuple[NDArray[Any], Layout]:
+def read_compressed(message: CompressedImage) -> tuple[Samples, Layout]:
     """The decoded samples of a CompressedImage, and what they mean by image_transport's rules."""
     payload = bytes(message.data)
     described = f"the {len(payload)} bytes of a {message.format[:60]!r} frame"

@@ -1,13 +1,11 @@
 """RGB pictures as the fields of an Image or CompressedImage."""
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.messages.types import Bytes, CompressedFields, ImageFields, Samples
 
 _FROM_RGB = {"rgb8": None, "bgr8": cv2.COLOR_RGB2BGR, "mono8": cv2.COLOR_RGB2GRAY}
 
@@ -17,7 +15,7 @@ def image_size(rgb: Frame, encoding: str) -> int:
     return rgb.size // 3 if encoding == "mono8" else rgb.size
 
 
-def image_fields(rgb: Frame, encoding: str, *, into: Any = None) -> dict[str, Any]:
+def image_fields(rgb: Frame, encoding: str, *, into: Bytes = None) -> ImageFields:
     """Every field of an Image but its header; `data` is a flat uint8 array.
 
     With `into`, a writable buffer of image_size() bytes, the pixels are converted straight into it.
@@ -27,7 +25,7 @@ def image_fields(rgb: Frame, encoding: str, *, into: Any = None) -> dict[str, An
     target = None
     if into is not None:
         target = np.frombuffer(into, np.uint8).reshape(rgb.shape[:2] if encoding == "mono8" else rgb.shape)
-    pixels: NDArray[Any] = rgb
+    pixels: Samples = rgb
     if (conversion := _FROM_RGB[encoding]) is not None:
         pixels = cv2.cvtColor(rgb, conversion, dst=target)
     elif target is not None:
@@ -43,7 +41,9 @@ def image_fields(rgb: Frame, encoding: str, *, into: Any = None) -> dict[str, An
     }
 
 
-def compressed_fields(rgb: Frame, encoding: str, *, codec: str = "jpeg", quality: int = 90) -> dict[str, Any]:
+def compressed_fields(
+    rgb: Frame, encoding: str, *, codec: str = "jpeg", quality: int = 90
+) -> CompressedFields:
     """The `format` and `data` of a CompressedImage, as image_transport writes them."""
     _check(encoding)
     if codec not in ("jpeg", "png"):

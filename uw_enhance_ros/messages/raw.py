@@ -1,13 +1,13 @@
 """The pixel layouts of sensor_msgs/Image."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import check_size
+from uw_enhance_ros.messages.types import Image, Samples
 
 
 class Layout(NamedTuple):
@@ -40,7 +40,7 @@ _SEMI_PLANAR = {"nv12": Layout(1, 1, cv2.COLOR_YUV2RGB_NV12), "nv21": Layout(1, 
 LAYOUTS |= _SEMI_PLANAR
 
 
-def read_raw(message: Any) -> tuple[NDArray[Any], Layout]:
+def read_raw(message: Image) -> tuple[Samples, Layout]:
     """The samples of an Image, ready for its layout's conversion: a view of the message where possible.
 
     YUV shares colour between neighbours, so an odd size comes back rounded up to an even one.
@@ -66,7 +66,7 @@ def read_raw(message: Any) -> tuple[NDArray[Any], Layout]:
     return _view(message, layout, height, width), layout
 
 
-def _view(message: Any, layout: Layout, rows: int, columns: int) -> NDArray[Any]:
+def _view(message: Image, layout: Layout, rows: int, columns: int) -> Samples:
     step, data = int(message.step), np.frombuffer(message.data, np.uint8)
     pixel_bytes = layout.channels * layout.sample_bytes
     frame = f"a {message.width}x{message.height} {message.encoding} frame"
@@ -76,7 +76,7 @@ def _view(message: Any, layout: Layout, rows: int, columns: int) -> NDArray[Any]
         )
     if data.size < rows * step:
         raise EnhanceError(f"{frame} with step {step} needs {rows * step} bytes, but data has {data.size}")
-    samples: NDArray[Any] = np.ndarray(
+    samples: Samples = np.ndarray(
         (rows, columns, layout.channels),
         f"{'>' if message.is_bigendian else '<'}u{layout.sample_bytes}",
         data.data,

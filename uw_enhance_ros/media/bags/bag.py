@@ -21,16 +21,16 @@ STORAGES: dict[str, Callable[[Path, Callable[[str], None]], Storage]] = {
     ".db3": SqliteFile,
     ".bag": Ros1File,
 }
-PACKED = ".zstd"
+ZSTD = ".zstd"
 
 
 def storage_suffix(path: Path) -> str:
     """What tells the format: ".db3" for dive.DB3.zstd, ".bag" for an unclosed dive.bag.active."""
-    return Path(path.name.lower().removesuffix(PACKED).removesuffix(".active")).suffix
+    return Path(path.name.lower().removesuffix(ZSTD).removesuffix(".active")).suffix
 
 
-def is_packed(path: Path) -> bool:
-    return path.suffix.lower() == PACKED
+def is_zstd_file(path: Path) -> bool:
+    return path.suffix.lower() == ZSTD
 
 
 def ros2_files(folder: Path) -> list[Path]:
@@ -59,9 +59,9 @@ class Bag:
             raise EnhanceError(f"{self.path} holds no .mcap or .db3 file")
         # Playing can leave a file both packed and plain. The listed one counts, else the plain.
         listed = [Path(name).name for name in self.metadata.get("relative_file_paths", ())]
-        ranked = sorted(found, key=lambda path: (path.name in listed, not is_packed(path)))
-        files = {path.name.removesuffix(PACKED): path for path in ranked}
-        names = dict.fromkeys(name.removesuffix(PACKED) for name in listed)
+        ranked = sorted(found, key=lambda path: (path.name in listed, not is_zstd_file(path)))
+        files = {path.name.removesuffix(ZSTD): path for path in ranked}
+        names = dict.fromkeys(name.removesuffix(ZSTD) for name in listed)
         for name in names.keys() - files.keys():
             self.findings.problem(f"{self.path / name}: listed in {metadata.FILE_NAME}, but missing")
         if names.keys() & files.keys():
@@ -86,7 +86,7 @@ class Bag:
 
             with ExitStack() as stack:
                 try:
-                    plain = _unpack(path, stack, damage) if is_packed(path) else path
+                    plain = _unpack(path, stack, damage) if is_zstd_file(path) else path
                     storage = stack.enter_context(closing(STORAGES[self.suffix](plain, damage)))
                 except (EnhanceError, PermissionError) as error:
                     failures.append(f"{path}: {getattr(error, 'strerror', error)}")

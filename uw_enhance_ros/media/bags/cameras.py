@@ -69,18 +69,18 @@ class Track:
         return (len(self.times) - 1) * 1e9 / span if span > 0 else None
 
 
-class BagCamera(NamedTuple):
+class CameraTopics(NamedTuple):
     images: Track
     info: Track | None
 
 
-class Survey(NamedTuple):
-    cameras: list[BagCamera]
+class Contents(NamedTuple):
+    cameras: list[CameraTopics]
     names: set[str]  # of every topic
 
 
-def find_cameras(bag: Bag, chosen: Sequence[str] = ()) -> Survey:
-    tracks, names = _survey(bag)
+def find_cameras(bag: Bag, chosen: Sequence[str] = ()) -> Contents:
+    tracks, names = _sample_topics(bag)
     images = {name: track for name, track in sorted(tracks.items()) if type_of(track.topic) != CAMERA_INFO}
     pictures = {name: track for name, track in images.items() if not track.depth}
     if chosen:
@@ -102,12 +102,12 @@ def find_cameras(bag: Bag, chosen: Sequence[str] = ()) -> Survey:
         )
 
     infos = {name: track for name, track in tracks.items() if track.info}
-    return Survey(
-        [BagCamera(track, infos.get(camera_info_topic(track.topic.name))) for track in taken], names
+    return Contents(
+        [CameraTopics(track, infos.get(camera_info_topic(track.topic.name))) for track in taken], names
     )
 
 
-def _survey(bag: Bag) -> tuple[dict[str, Track], set[str]]:
+def _sample_topics(bag: Bag) -> tuple[dict[str, Track], set[str]]:
     tracks: dict[str, Track] = {}
     names = set()
     for _, storage in bag.storages():
@@ -185,7 +185,7 @@ class FrameReader:
             self.findings.problem(f"{self.topic}: {self.failures} unreadable frames in all")
 
 
-def open_topic(bag: Bag, camera: BagCamera, bit_depth: int) -> Camera:
+def open_topic(bag: Bag, camera: CameraTopics, bit_depth: int) -> Camera:
     track, name = camera.images, camera.images.topic.name
 
     def read(wanted: Wanted) -> Iterator[Shot]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from mcap import records
 from mcap.data_stream import ReadDataStream
@@ -29,8 +29,8 @@ MALFORMED = (McapError, struct.error, ValueError, OverflowError)
 DESCRIPTION = "serialized_metadata"
 
 
-def _parse(kind: Any, body: memoryview) -> Any:
-    return kind.read(ReadDataStream(BytesIO(body)))
+def _fields(body: memoryview) -> ReadDataStream:
+    return ReadDataStream(BytesIO(body))
 
 
 class McapFile:
@@ -53,7 +53,6 @@ class McapFile:
                 channel.id,
                 channel.topic,
                 self.schemas[channel.schema_id].name if channel.schema_id in self.schemas else "",
-                (channel, self.schemas.get(channel.schema_id)),
                 counts.get(channel.id, 0),
                 channel.message_encoding,
                 channel.metadata.get("offered_qos_profiles", ""),
@@ -106,7 +105,7 @@ class McapFile:
                     yield from self._sift(self._unpack(body, whole))
                 elif whole and opcode in (Opcode.METADATA, Opcode.ATTACHMENT):
                     if opcode == Opcode.METADATA:
-                        self.description = _parse(records.Metadata, body).metadata.get(
+                        self.description = records.Metadata.read(_fields(body)).metadata.get(
                             DESCRIPTION, self.description
                         )
                     self.extras[offset] = opcode
@@ -154,10 +153,10 @@ class McapFile:
                     raise EnhanceError("invalid message")
                 yield body
             elif opcode == Opcode.SCHEMA:
-                schema = _parse(records.Schema, body)
+                schema = records.Schema.read(_fields(body))
                 self.schemas.setdefault(schema.id, schema)
             elif opcode == Opcode.CHANNEL:
-                channel = _parse(records.Channel, body)
+                channel = records.Channel.read(_fields(body))
                 self.channels.setdefault(channel.id, channel)
 
     def copy(self, path: Path) -> "McapCopy":
@@ -174,22 +173,23 @@ class McapCopy:
         self.writer = Writer(self.file, compression=CompressionType[source.compression.upper() or "NONE"])
         profile = "ros2"
         with suppress(*MALFORMED):
-            profile = _parse(records.Header, source.record_at(len(MCAP0_MAGIC))[1]).profile
+            profile = records.Header.read(_fields(source.record_at(len(MCAP0_MAGIC))[1])).profile
         self.writer.start(profile)
         self.schemas: dict[tuple[str, str, bytes] | None, int] = {None: 0}
         self.channels: dict[Topic, int] = {}
 
     def add(self, topic: Topic) -> None:
-        channel, schema = topic.declaration
-        key = schema and (schema.name, schema.encoding, schema.data)
-        if key not in self.schemas:
+        channel = self.source.channels[topic.id]
+        schema = self.source.schemas.get(channel.schema_id)
+        key = (schema.name, schema.encoding, schema.data) if schema else None
+        if key and key not in self.schemas:
             self.schemas[key] = self.writer.register_schema(*key)
         self.channels[topic] = self.writer.register_channel(
             topic.name, channel.message_encoding, self.schemas[key], channel.metadata
         )
 
     def write(self, message: Message) -> None:
-        data: Any = message.data  # a memoryview serves, and saves a copy
+        data = cast(bytes, message.data)  # a memoryview serves, and saves a copy
         self.writer.add_message(
             self.channels[message.topic], message.time, data, message.publish_time, message.sequence
         )
@@ -198,13 +198,13 @@ class McapCopy:
         for offset, opcode in self.source.extras.items():
             body = self.source.record_at(offset)[1]
             if opcode == Opcode.METADATA:
-                record = _parse(records.Metadata, body)
+                record = records.Metadata.read(_fields(body))
                 if DESCRIPTION in record.metadata:
                     record.metadata[DESCRIPTION] = description
                 self.writer.add_metadata(record.name, record.metadata)
                 continue
             try:
-                self.writer.add_attachment(**vars(_parse(records.Attachment, body)))
+                self.writer.add_attachment(**vars(records.Attachment.read(_fields(body))))
             except MALFORMED:
                 self.source.damage(f"the attachment at byte {offset:,} is damaged")
         self.writer.finish()

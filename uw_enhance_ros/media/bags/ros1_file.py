@@ -5,13 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from rosbags.rosbag1 import ReaderError, Writer
-from rosbags.rosbag1.reader import Header, RecordType, read_uint32
-from rosbags.typesys.msg import normalize_msgtype
+from rosbags.interfaces import Connection
+from rosbags.rosbag1 import ReaderError
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.media.bags.rosbags_internals import (
+    Header,
+    RecordType,
+    Ros1Writer,
+    normalize_msgtype,
+    read_uint32,
+)
 from uw_enhance_ros.media.bags.storage import MAX_RECORD_BYTES, Message, Topic, inflate
 
 MAGIC = b"#ROSBAG V2.0\n"
@@ -42,7 +48,9 @@ class Ros1File:
 
     def __init__(self, path: Path, damage: Callable[[str], None]) -> None:
         self.damage = damage
-        self.connections: dict[int, dict[str, Any]] = {}  # as arguments of rosbags' add_connection
+        self.connections: dict[
+            int, dict[str, str | int | None]
+        ] = {}  # as arguments of rosbags' add_connection
         self.compression = "none"
         self.file = path.open("rb")
         try:
@@ -60,7 +68,7 @@ class Ros1File:
         except (*MALFORMED, OSError):
             counts = Counter(connection for connection, _, _ in self._message_records())
         self.topics = [
-            Topic(key, connection["topic"], connection["msgtype"], connection, counts[key], "ros1")
+            Topic(key, str(connection["topic"]), str(connection["msgtype"]), counts[key], "ros1")
             for key, connection in self.connections.items()
         ]
 
@@ -142,24 +150,18 @@ class Ros1File:
         self.file.close()
 
 
-class _LeanWriter(Writer):
-    def write_chunk(self, chunk: Any) -> None:
-        super().write_chunk(chunk)
-        # rosbags would hold an entry for every message to the end, where it needs only their number.
-        chunk.connections = {key: range(len(entries)) for key, entries in chunk.connections.items()}
-
-
 class Ros1Copy:
     def __init__(self, source: Ros1File, path: Path) -> None:
-        self.writer = _LeanWriter(path)
+        self.source = source
+        self.writer = Ros1Writer(path)
         if source.compression in ("bz2", "lz4"):
-            self.writer.set_compression(Writer.CompressionFormat[source.compression.upper()])
+            self.writer.set_compression(Ros1Writer.CompressionFormat[source.compression.upper()])
         self.writer.open()
-        self.connections: dict[Topic, Any] = {}
-        self._distinct: dict[tuple[Any, ...], Any] = {}
+        self.connections: dict[Topic, Connection] = {}
+        self._distinct: dict[tuple[object, ...], Connection] = {}
 
     def add(self, topic: Topic) -> None:
-        arguments = topic.declaration | {"topic": topic.name}
+        arguments = self.source.connections[topic.id] | {"topic": topic.name}
         key = tuple(arguments.values())  # a publisher that reconnected is listed twice, which rosbags refuses
         if key not in self._distinct:
             self._distinct[key] = self.writer.add_connection(**arguments)

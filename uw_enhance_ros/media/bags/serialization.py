@@ -26,7 +26,7 @@ def type_of(topic: Topic) -> str:
     return f"{package}/msg/{name}" if topic.serialization in STORES else ""
 
 
-def is_packed(message: Message) -> bool:
+def is_zstd_message(message: Message) -> bool:
     """Whether rosbag2 compressed this message by itself. Plain CDR begins with a zero."""
     return message.topic.serialization == "cdr" and message.data[:4] == zstandard.FRAME_HEADER
 
@@ -34,7 +34,7 @@ def is_packed(message: Message) -> bool:
 def deserialize(message: Message) -> Any:
     topic, data = message.topic, message.data
     try:
-        if is_packed(message):
+        if is_zstd_message(message):
             size = zstandard.frame_content_size(data)
             data = inflate(data, "zstd", size if size >= 0 else MAX_RECORD_BYTES)
         store = _store(STORES[topic.serialization])
@@ -49,7 +49,9 @@ def derive(original: Message, topic: Topic, content: Any) -> Message:
     store = _store(STORES[topic.serialization])
     write = store.serialize_cdr if topic.serialization == "cdr" else store.serialize_ros1
     data = write(content, type_of(topic))
-    return original._replace(topic=topic, data=zstandard.compress(data, 1) if is_packed(original) else data)
+    return original._replace(
+        topic=topic, data=zstandard.compress(data, 1) if is_zstd_message(original) else data
+    )
 
 
 def stamp_seconds(content: Any) -> float:

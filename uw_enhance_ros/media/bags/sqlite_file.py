@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags.storage import Message, Topic
@@ -71,6 +70,7 @@ class SqliteFile:
         texts = ("name", "type", "serialization_format")
         if not all(isinstance(topic.get(column), str) for topic in topics for column in texts):
             raise EnhanceError("its list of topics is damaged, or not that of a bag")
+        self.topic_rows = {topic["id"]: topic for topic in topics}
         try:
             counts = Counter(topic for (topic,) in self.database.execute("SELECT topic_id FROM messages"))
         except UNREADABLE:
@@ -80,7 +80,6 @@ class SqliteFile:
                 topic["id"],
                 topic["name"],
                 topic["type"],
-                topic,
                 counts[topic["id"]],
                 topic["serialization_format"],
                 topic.get("offered_qos_profiles", ""),
@@ -98,7 +97,7 @@ class SqliteFile:
             elif topic in by_id or topic not in known:
                 self.damage("some messages have no valid topic, time or data")
 
-    def _rows(self, with_data: Collection[int]) -> Iterator[tuple[Any, Any, Any]]:
+    def _rows(self, with_data: Collection[int]) -> Iterator[tuple[int, object, object]]:
         # One query a row, so that a damaged page costs only the rows on it.
         query = (
             f"SELECT id, topic_id, timestamp, CASE WHEN topic_id IN ({','.join('?' * len(with_data))}) "
@@ -158,7 +157,7 @@ class SqliteCopy:
         if topic in self.source.topics:
             self.ids[topic] = topic.id
             return
-        row = list((topic.declaration | {"id": None, "name": topic.name}).values())
+        row = list((self.source.topic_rows[topic.id] | {"id": None, "name": topic.name}).values())
         added = self.database.execute(f"INSERT INTO topics VALUES ({','.join('?' * len(row))})", row)
         self.ids[topic] = added.lastrowid or 0
 

@@ -4,7 +4,7 @@ import bz2
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import lz4.frame
 import zstandard
@@ -16,12 +16,11 @@ MAX_RECORD_BYTES = 2**30
 
 @dataclass(eq=False)
 class Topic:
-    """A topic of one file. A copy under another name inherits its type, definition and QoS."""
+    """A topic of one file. A renamed copy keeps the `id`, and so inherits the type, definition and QoS."""
 
     id: int
     name: str
     type: str
-    declaration: Any  # as the file states it, to be written back unchanged
     count: int = 0
     serialization: str = "cdr"
     qos: str = ""
