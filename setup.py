@@ -41,7 +41,7 @@ setup(
             "ros-jazzy-rosgraph-msgs",
             "ros-jazzy-sensor-msgs",
         ],
-        "train": ["huggingface_hub", "lightning>=2.6", "pydantic>=2", "ruamel.yaml", "tensorboard"],
+        "train": ["huggingface_hub", "lightning>=2.6", "pydantic>=2.5", "ruamel.yaml", "tensorboard"],
         "dev": ["hypothesis", "mypy", "pytest", "ruff", "scikit-image"],
     },
     entry_points={

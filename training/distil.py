@@ -14,7 +14,8 @@ from training.batches import Batch
 from training.loop import MODEL, Machine
 from training.objectives import Objective
 from training.recipe import Recipe
-from training.run import check_folder, train
+from training.run import train
+from training.run_folder import check_folder
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.networks import DeMBFFNet, Network
 from uw_enhance_ros.pipeline.weights import load_network
@@ -106,7 +107,7 @@ def distil(recipe: Recipe, data: Path, out: Path, machine: Machine, only: Sequen
     if (out / MODEL).exists() and not (out / STUDENT / MODEL).exists():
         raise EnhanceError(f"{out} holds the model of another run: choose another --out")
     for name, stage in stages.items():
-        check_folder(out / name, stage)
+        check_folder(out / name, stage, data)
     teachers = {name.removeprefix("teacher-"): out / name / MODEL for name in list(stages)[:-2]}
     for name, stage in stages.items():
         if only and name not in only:

@@ -1,8 +1,9 @@
 """The one paired data set. Recipes give it folders and a naming rule, so no published set needs a class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
@@ -13,12 +14,17 @@ from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media.images import list_images, read_rgb
 from uw_enhance_ros.media.pairs import match_pairs
+from uw_enhance_ros.metrics.reference import SSIM_WINDOW
 
 FOLDS = 10
 #: Pictures are held in memory up to this many bytes. The rest are read as they are needed.
 MEMORY = 3 * 2**30
 #: A pair whose shapes differ by more than this share cannot show the same view.
 ASPECT_TOLERANCE = 0.05
+
+
+def _resized(rgb: Frame, size: Sequence[int]) -> Frame:
+    return cast(Frame, cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
 
 
 class Pictures:
@@ -53,10 +59,16 @@ class Pictures:
         return self._held[path] if path in self._held else self._read(path)
 
     def _read(self, path: Path) -> Frame:
-        rgb: Any = read_rgb(path)
+        rgb = read_rgb(path)
+        height, width = rgb.shape[:2]
         if self._longest and max(rgb.shape) > self._longest:
             size = [max(round(side * self._longest / max(rgb.shape)), 1) for side in rgb.shape[1::-1]]
-            rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+            rgb = _resized(rgb, size)
+        if min(rgb.shape[:2]) < SSIM_WINDOW:
+            shrunk = "" if rgb.shape[:2] == (height, width) else f", once shrunk to {self._longest} long"
+            raise EnhanceError(
+                f"{path} is {width}x{height}: each side needs at least {SSIM_WINDOW} pixels{shrunk}"
+            )
         return rgb
 
 
@@ -72,9 +84,9 @@ class PairedSet:
     def __getitem__(self, index: int) -> Pair:
         source_path, target_path = self.paths[index]
         target = self.pictures[target_path]
-        source: Any = target if source_path == target_path else self.pictures[source_path]
+        source = target if source_path == target_path else self.pictures[source_path]
         if source.shape != target.shape:
-            source = cv2.resize(source, target.shape[1::-1], interpolation=cv2.INTER_AREA)
+            source = _resized(source, target.shape[1::-1])
         return source, target
 
 

@@ -8,20 +8,20 @@ from typing import Any
 
 import lightning
 import torch
-import yaml
 from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.utilities import rank_zero_only
 
 from training.loop import CHECKPOINT, MODEL, Learner, Machine
 from training.objectives import Objective, Supervised
 from training.pairs import open_sets
-from training.recipe import Recipe, load_recipe
+from training.recipe import Recipe
+from training.run_folder import check_folder, data_caveat, network_to_resume, record_start
 from training.validation import describe, validate
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.networks import Network, build_network
 from uw_enhance_ros.pipeline.weights import load_network, read_card
 
-RECIPE, PRETRAINING = "recipe.yaml", "pretraining"
+PRETRAINING = "pretraining"
 say = rank_zero_only(print)
 
 
@@ -38,8 +38,7 @@ def new_network(recipe: Recipe) -> Network:
         raise EnhanceError("sampling.pixel_window needs a network that predicts both")
     if network.restores and (sampling.pixel_window or sampling.window * sampling.lattice) % network.multiple:
         raise EnhanceError(f"the sampling window must be a multiple of {network.multiple} for this network")
-    # Convolutions train faster in this layout.
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network
 
 
 def fitted(recipe: Recipe) -> Recipe:
@@ -71,18 +70,6 @@ def split_off_pretraining(recipe: Recipe, out: Path) -> tuple[Recipe, Recipe]:
     return first.changed({"minutes": recipe.minutes - own}), second.changed({"minutes": own})
 
 
-def check_folder(out: Path, recipe: Recipe) -> None:
-    """Refuse a folder that holds the work of another run."""
-    if not ((out / CHECKPOINT).exists() or (out / MODEL).exists()):
-        return
-    earlier = load_recipe(str(out / RECIPE), [f"name={recipe.name!r}"]) if (out / RECIPE).exists() else None
-    if earlier != recipe:
-        raise EnhanceError(
-            f"{out} holds a run with other settings: choose another --out, "
-            f"or repeat those in its {RECIPE} to resume"
-        )
-
-
 def train(
     recipe: Recipe,
     data: Path,
@@ -93,25 +80,29 @@ def train(
     """Train, or carry on from the checkpoint in `out`. Returns the weights file."""
     if recipe.pretraining and not recipe.start:
         first, recipe = split_off_pretraining(recipe, out)
-        check_folder(out, recipe)
+        check_folder(out, recipe, data)
         train(first, data, out / PRETRAINING, machine)
     recipe = fitted(recipe)
-    check_folder(out, recipe)
+    check_folder(out, recipe, data)
     if (out / MODEL).exists():
-        say(f"{out / MODEL} is already trained")
+        say(f"{out / MODEL} is already trained{data_caveat(out)}")
         return out / MODEL
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="lightning")
     torch.manual_seed(recipe.seed)
     trainer = _trainer(machine, out)
     sets = open_sets(recipe, data)
-    learner = Learner(objective(new_network(recipe), recipe), recipe, sets, out, machine)
-    out.mkdir(parents=True, exist_ok=True)
-    rank_zero_only((out / RECIPE).write_text)(yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False))
+    network, resuming = new_network(recipe), (out / CHECKPOINT).exists()
+    if resuming:
+        network = network_to_resume(out, recipe, network)
+    else:
+        record_start(out, recipe, data, network)
+    # Convolutions train faster in this layout.
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    learner = Learner(objective(network, recipe), recipe, sets, out, machine)
 
-    resuming = (out / CHECKPOINT).exists()
     sizes = ", ".join(f"{name} {len(paired)}" for name, paired in sets[0].items())
-    say(f"{'resuming' if resuming else 'training'} {recipe.name} on {sizes}", flush=True)
+    say(f"{'resuming' if resuming else 'training'} {recipe.name} on {sizes}{data_caveat(out)}", flush=True)
     if recipe.start and sets[1] and not resuming and trainer.is_global_zero:
         scores, _ = validate(recipe.start, sets[1], recipe, str(trainer.strategy.root_device))
         say(f"before:\n{describe(scores)}", flush=True)
