@@ -59,7 +59,17 @@ def run(
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise EnhanceError(f"--name {name!r} must be a letter followed by letters, digits and underscores")
     Decoder(bit_depth)  # refuses a depth that no sensor has
-    job = Job(source, output, topic or (), name, side_by_side, smoothing, bit_depth, rate, force)
+    job = Job(
+        source,
+        output,
+        topics=topic or (),
+        name=name,
+        side_by_side=side_by_side,
+        smoothing=smoothing,
+        bit_depth=bit_depth,
+        rate=rate,
+        force=force,
+    )
     check(job)
 
     from uw_enhance_ros import Enhancer

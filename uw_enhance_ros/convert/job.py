@@ -1,7 +1,7 @@
 """The settings of one conversion, and its running account."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -22,6 +22,7 @@ class Enhances(Protocol):
 class Job:
     source: Path
     output: Path
+    _: KW_ONLY
     topics: Sequence[str] = ()
     name: str = "enhanced"
     side_by_side: bool = False

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from typing import Any, TypeVar
+from itertools import islice
+from typing import TypeVar
 
 Read = TypeVar("Read")
 Done = TypeVar("Done")
 
 DEPTH = 3  # items that a stage may be ahead of the next, which bounds the memory
-_END: Any = object()
 
 
 def _ahead(items: Iterable[Read]) -> Generator[Read, None, None]:
@@ -18,10 +18,10 @@ def _ahead(items: Iterable[Read]) -> Generator[Read, None, None]:
     source = iter(items)
     worker = ThreadPoolExecutor(1)
     try:
-        due = deque(worker.submit(next, source, _END) for _ in range(DEPTH))
-        while (item := due.popleft().result()) is not _END:
-            due.append(worker.submit(next, source, _END))
-            yield item
+        due = deque(worker.submit(lambda: list(islice(source, 1))) for _ in range(DEPTH))
+        while item := due.popleft().result():
+            due.append(worker.submit(lambda: list(islice(source, 1))))
+            yield from item
     finally:
         worker.shutdown(cancel_futures=True)
         if isinstance(source, Generator):
