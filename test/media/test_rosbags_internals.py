@@ -16,7 +16,7 @@ def test_records_are_parsed_as_we_expect(tmp_path):
     file = BytesIO((tmp_path / "empty.bag").read_bytes().removeprefix(b"#ROSBAG V2.0\n"))
     header = internals.Header.read(file)
     assert header.get_uint8("op") == internals.RecordType.BAGHEADER
-    assert (header.get_uint32("conn_count"), header.get_uint64("index_pos")) == (0, 4096 + 13 + 4)
+    assert (header.get_uint32("conn_count"), header.get_uint64("index_pos")) == (0, len(file.getvalue()) + 13)
     assert internals.read_uint32(file) == len(file.read())
     assert internals.normalize_msgtype("sensor_msgs/Image") == "sensor_msgs/msg/Image"
 
@@ -39,6 +39,6 @@ def test_no_other_file_reaches_into_rosbags():
     reaching = {
         path.name
         for path in Path(uw_enhance_ros.__file__).parent.rglob("*.py")
-        if set(re.findall(r"(?:from|import) (rosbags[\w.]*)", path.read_text())) - documented
+        if set(re.findall(r"(?m)^ *(?:from|import) (rosbags[\w.]*)", path.read_text())) - documented
     }
     assert reaching == {"rosbags_internals.py"}

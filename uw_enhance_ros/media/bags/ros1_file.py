@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rosbags.interfaces import Connection
 from rosbags.rosbag1 import ReaderError
@@ -48,9 +48,7 @@ class Ros1File:
 
     def __init__(self, path: Path, damage: Callable[[str], None]) -> None:
         self.damage = damage
-        self.connections: dict[
-            int, dict[str, str | int | None]
-        ] = {}  # as arguments of rosbags' add_connection
+        self.connections: dict[int, dict[str, Any]] = {}  # as arguments of rosbags' add_connection
         self.compression = "none"
         self.file = path.open("rb")
         try:
@@ -68,7 +66,7 @@ class Ros1File:
         except (*MALFORMED, OSError):
             counts = Counter(connection for connection, _, _ in self._message_records())
         self.topics = [
-            Topic(key, str(connection["topic"]), str(connection["msgtype"]), counts[key], "ros1")
+            Topic(key, connection["topic"], connection["msgtype"], counts[key], "ros1")
             for key, connection in self.connections.items()
         ]
 
@@ -161,7 +159,7 @@ class Ros1Copy:
         self._distinct: dict[tuple[object, ...], Connection] = {}
 
     def add(self, topic: Topic) -> None:
-        arguments = self.source.connections[topic.id] | {"topic": topic.name}
+        arguments: dict[str, Any] = dict(self.source.connections[topic.id], topic=topic.name)
         key = tuple(arguments.values())  # a publisher that reconnected is listed twice, which rosbags refuses
         if key not in self._distinct:
             self._distinct[key] = self.writer.add_connection(**arguments)
