@@ -31,7 +31,7 @@ from std_msgs.msg import Header
 
 from uw_enhance_ros.bench.timing import parse_size
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.ros.outputs import ImageWriter, compressed_message
+from uw_enhance_ros.ros.images import ImageWriter, compressed_message
 from uw_enhance_ros.ros.process import ros_session
 
 HELD_FRAMES = 45  # decoded beforehand and played to and fro, so that the camera costs almost nothing

@@ -25,7 +25,7 @@ from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.pipeline.catalog import shipped_models
-from uw_enhance_ros.ros.outputs import ImageWriter
+from uw_enhance_ros.ros.images import ImageWriter
 from uw_enhance_ros.ros.process import ros_session, run_node
 
 

@@ -1,7 +1,7 @@
 """ros2 launch uw_enhance_ros stereo.launch.py left:=/stereo/left/image_raw right:=/stereo/right/image_raw"""
 
-from uw_enhance_ros.ros.launching import describe
-from uw_enhance_ros.ros.settings import STEREO_SETTINGS
+from uw_enhance_ros.ros.enhance.launching import describe
+from uw_enhance_ros.ros.enhance.settings import StereoSettings
 
 
 def generate_launch_description():
@@ -11,4 +11,4 @@ def generate_launch_description():
         "left_output": "left/enhanced/image",
         "right_output": "right/enhanced/image",
     }
-    return describe("stereo_node", topics, STEREO_SETTINGS)
+    return describe("stereo_node", topics, StereoSettings)

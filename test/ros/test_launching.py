@@ -6,6 +6,8 @@ pytest.importorskip("launch_ros", reason="launch_ros comes only with a ROS 2 ins
 
 from ament_index_python.packages import get_packages_with_prefixes
 
+pytestmark = pytest.mark.slow
+
 if "uw_enhance_ros" not in get_packages_with_prefixes():
     pytest.skip("build the package with colcon and source it first", allow_module_level=True)
 

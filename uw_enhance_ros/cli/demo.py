@@ -30,11 +30,11 @@ def demo(
     force: Force = False,
 ) -> None:
     """Run a camera node and the enhancer node, show their figures, and save a side-by-side video."""
-    from uw_enhance_ros.ros.process import ROS_MODULES, require
+    from uw_enhance_ros.libraries import ROS_MODULES, require
 
     require(*ROS_MODULES)
     from uw_enhance_ros.ros.demo.runner import run_demo
 
-    play = {"topic": topic, "fps": fps, "duration": seconds}
-    enhance = {"model": model, "device": device, "strength": strength}
+    play: dict[str, object] = {"topic": topic, "fps": fps, "duration": seconds}
+    enhance: dict[str, object] = {"model": model, "device": device, "strength": strength}
     run_demo(source, output, play=play, enhance=enhance, force=force)

@@ -1,13 +1,17 @@
 """enhance_node: one camera in, its enhanced picture out."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from uw_enhance_ros.ros.process import MODEL_MODULES, run_node
+from uw_enhance_ros.libraries import MODEL_MODULES
+from uw_enhance_ros.ros.process import run_node
+
+if TYPE_CHECKING:
+    from rclpy.node import Node
 
 
 def main(name: str = "enhance_node", prefixes: tuple[str, ...] = ("",)) -> None:
-    def make_node() -> Any:
-        from uw_enhance_ros.ros.node import start  # only once run_node has checked the libraries
+    def make_node() -> "Node":
+        from uw_enhance_ros.ros.enhance.node import start  # only once run_node has checked the libraries
 
         return start(name, prefixes)
 

@@ -4,58 +4,22 @@ rclpy is imported inside the functions, so that a missing one can be explained.
 """
 
 import _thread
-import importlib.util
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.libraries import ROS_MODULES, require
 from uw_enhance_ros.ros.dds import use_profile
 
-ROS_MODULES = ("rclpy", "sensor_msgs.msg", "diagnostic_msgs.msg")
-MODEL_MODULES = ("numpy", "cv2", "torch", "safetensors", "numba", "onnx", "onnxruntime")
-#: These take seconds to import, and a shipped model on a CPU needs them only at its first start.
-_SELDOM_IMPORTED = ("torch", "onnx")
+if TYPE_CHECKING:
+    from rclpy.node import Node
+
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
-
-def install_advice(module: str) -> str:
-    if module in ROS_MODULES:
-        return (
-            "run `source /opt/ros/<distro>/setup.bash` and use that ROS's Python version, "
-            "or without ROS run `pip install '.[standalone]'` in the checkout"
-        )
-    package = "opencv-python-headless" if module == "cv2" else module
-    return (
-        f"install it with `{sys.executable} -m pip install {package}`. If it is in a virtual environment, "
-        "activate that and rebuild with `python -m colcon build`: a node runs the Python that built it"
-    )
-
-
-def import_problem(module: str) -> str:
-    """Import the module. If that fails, say which interpreter lacks it."""
-    try:
-        importlib.import_module(module)
-    except (ImportError, OSError) as error:
-        return f"{sys.executable} cannot import {module} ({one_line(error)})"
-    return ""
-
-
-def require(*modules: str) -> None:
-    for module in modules:
-        if module in _SELDOM_IMPORTED and importlib.util.find_spec(module):
-            continue
-        if problem := import_problem(module):
-            raise EnhanceError(f"{problem}. Fix: {install_advice(module)}")
-
-
-def one_line(error: Exception) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return first_line if isinstance(error, EnhanceError) else f"{type(error).__name__}: {first_line}"
 
 
 @contextmanager
@@ -69,7 +33,7 @@ def ros_session(args: Sequence[str] | None = None) -> Iterator[threading.Event]:
     profile = use_profile()
     stop = threading.Event()
     # From a thread of its own, because the signal may interrupt code that holds the event's lock.
-    previous = _on_signals(lambda *_: _thread.start_new_thread(stop.set, ()))
+    previous = [signal.signal(n, lambda *_: _thread.start_new_thread(stop.set, ())) for n in _SIGNALS]
     try:
         try:
             # rclpy's own handlers would end the context under threads that still publish.
@@ -90,15 +54,16 @@ def ros_session(args: Sequence[str] | None = None) -> Iterator[threading.Event]:
             signal.signal(number, signal.SIG_IGN if stop.is_set() else handler)
 
 
-def run_node(make_node: Callable[[], Any], needs: Sequence[str] = ()) -> None:
+def run_node(make_node: Callable[[], "Node"], *, needs: Sequence[str] = ()) -> None:
     """The whole life of a node's process. Exits 0 on a signal, and 1 with one line on bad input."""
     # Importing the libraries takes seconds, and until ROS starts there is nothing to tidy.
-    _on_signals(lambda *_: os._exit(0))
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: os._exit(0))
     try:
         require(*ROS_MODULES, *needs)
         from rclpy.exceptions import ParameterException
 
-        from uw_enhance_ros.ros.executor import spin
+        from uw_enhance_ros.ros.internals import spin
 
         with ros_session() as stop:
             try:
@@ -111,7 +76,3 @@ def run_node(make_node: Callable[[], Any], needs: Sequence[str] = ()) -> None:
                 node.destroy_node()
     except EnhanceError as error:
         sys.exit(f"error: {error}")
-
-
-def _on_signals(handler: Callable[..., object]) -> list[Any]:
-    return [signal.signal(number, handler) for number in _SIGNALS]

@@ -10,6 +10,8 @@ from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.video import VideoWriter
 from uw_enhance_ros.metrics import psnr
 
+pytestmark = pytest.mark.slow
+
 DEMO = ("-m", "uw_enhance_ros", "demo")
 
 

@@ -7,6 +7,8 @@ from rosbags.rosbag2 import Reader
 
 from uw_enhance_ros.simulate.dive import Dive
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def play(spawn, attach):

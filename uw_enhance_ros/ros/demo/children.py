@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 from uw_enhance_ros.errors import EnhanceError
 
@@ -16,7 +15,7 @@ class Child:
     """Shares the terminal's process group, so that it ends with the terminal too."""
 
     def __init__(
-        self, executable: str, namespace: str, parameters: dict[str, Any], folder: Path, log_level: str
+        self, executable: str, namespace: str, parameters: dict[str, object], folder: Path, log_level: str
     ) -> None:
         self._name, self._log = executable, folder / f"{executable}.log"
         command = [sys.executable, "-m", f"uw_enhance_ros.ros.{executable}", "--ros-args"]

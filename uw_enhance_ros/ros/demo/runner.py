@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import cv2
 from rclpy.executors import SingleThreadedExecutor
@@ -37,7 +36,12 @@ def _free_name() -> Path:
 
 
 def run_demo(
-    source: Path | None, output: Path | None, *, play: dict[str, Any], enhance: dict[str, Any], force: bool
+    source: Path | None,
+    output: Path | None,
+    *,
+    play: dict[str, object],
+    enhance: dict[str, object],
+    force: bool,
 ) -> None:
     """`play` and `enhance` are the two nodes' parameters."""
     output = output or _free_name()
@@ -45,7 +49,7 @@ def run_demo(
         raise EnhanceError(f"{output}: a video's name must end in one of {', '.join(ENCODERS)}")
     if source:
         source = source.expanduser()  # make passes ~ on as it is
-        open_recording(source, play["topic"])  # refuses bad input before anything starts
+        open_recording(source, str(play["topic"]))  # refuses bad input before anything starts
     play = {**play, "source": str(source or ""), "keep_stamps": False, "subscribers": 2}
     captions = ("Camera" if source else "Camera (simulated dive)", "Enhanced")
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
@@ -58,5 +57,5 @@ class Viewer(Node):
         elif len(self._unpaired) > _MOST_UNPAIRED:
             del self._unpaired[min(self._unpaired)]
 
-    def _receive_quality(self, message: Any) -> None:
+    def _receive_quality(self, message: DiagnosticArray) -> None:
         self.readings.quality.append({item.key: float(item.value) for item in message.status[0].values})

@@ -7,19 +7,22 @@ from collections.abc import Iterator
 
 from uw_enhance_ros import __version__
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.libraries import MODEL_MODULES, ROS_MODULES, install_advice, require
 from uw_enhance_ros.ros.dds import choose_profile, driver_setting
 from uw_enhance_ros.ros.doctor.finding import Finding
-from uw_enhance_ros.ros.process import MODEL_MODULES, ROS_MODULES, import_problem, install_advice
 
 
 def examine(topic: str | None, device: str, seconds: float) -> Iterator[Finding]:
     yield Finding("python", f"{sys.executable} ({platform.python_version()}), uw_enhance_ros {__version__}")
     missing = set()
     for module in (*MODEL_MODULES, *ROS_MODULES):
-        if problem := import_problem(module):
+        try:
+            require(module)
+        except EnhanceError as error:
             missing.add(module)
-            yield Finding(module, problem, install_advice(module))
-        elif module in MODEL_MODULES:
+            yield Finding(module, str(error), install_advice(module))
+            continue
+        if module in MODEL_MODULES:
             yield Finding(module, sys.modules[module].__version__)
     if not missing & {*MODEL_MODULES}:
         yield from _models(device)

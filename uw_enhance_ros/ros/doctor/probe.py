@@ -13,13 +13,13 @@ from rclpy.node import Node
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.messages import Decoder
 from uw_enhance_ros.ros.doctor.finding import Finding
-from uw_enhance_ros.ros.inputs import STALE_REMEDY, Input
-from uw_enhance_ros.ros.names import ImageTopics
+from uw_enhance_ros.ros.enhance.inputs import STALE_REMEDY, Input
+from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.settings import Settings
 from uw_enhance_ros.ros.process import ros_session
-from uw_enhance_ros.ros.settings import SETTINGS
 
 _DISCOVERY_SECONDS = 5.0
-_DEFAULTS = {setting.name: setting.default for setting in SETTINGS}
+_DEFAULTS = Settings()
 
 
 def probe(topic: str, seconds: float) -> list[Finding]:
@@ -88,5 +88,5 @@ def _encoding(image: Any) -> Finding:
 def _age(seconds: float | None) -> Finding:
     if seconds is None:
         return Finding("frame age", "unknown: the stamps are zero, repeated or from another clock")
-    stale = seconds > _DEFAULTS["max_age"]
+    stale = seconds > _DEFAULTS.max_age
     return Finding("frame age", f"{1e3 * seconds:.0f} ms", STALE_REMEDY if stale else "")

@@ -1,7 +1,6 @@
 """The launch description that demo.launch.py and replay.launch.py share."""
 
 from pathlib import Path
-from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
 from launch.actions import (
@@ -13,23 +12,28 @@ from launch.actions import (
     TimerAction,
 )
 from launch.event_handlers import OnProcessExit
+from launch.events.process import ProcessExited
+from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from uw_enhance_ros.ros.play.settings import PLAY_SETTINGS
+from uw_enhance_ros.ros.parameters import Value, rules
+from uw_enhance_ros.ros.play.settings import PlaySettings
 
 _LAST_FRAME_SECONDS = 2.0
 
 
-def describe(source: Any, defaults: dict[str, Any], *, bag_time: bool) -> Any:
+def describe(
+    source: DeclareLaunchArgument, defaults: dict[str, Value], *, bag_time: bool
+) -> LaunchDescription:
     """play_node feeding enhance.launch.py, until either node ends.
 
     `source` declares the argument that names the footage. `defaults` has play_node's other arguments.
     """
-    table = [setting for setting in PLAY_SETTINGS if setting.name in defaults]
+    table = [setting for setting in rules(PlaySettings).values() if setting.name in defaults]
     arguments = [
         DeclareLaunchArgument(s.name, default_value=str(defaults[s.name]), description=s.description)
         for s in table
@@ -45,7 +49,7 @@ def describe(source: Any, defaults: dict[str, Any], *, bag_time: bool) -> Any:
         launch_arguments=[("use_sim_time", str(bag_time)), ("image_transport", "raw")],
     )
 
-    def make_player(context: Any) -> list[Node]:
+    def make_player(context: LaunchContext) -> list[Node]:
         given = context.launch_configurations
         return [
             Node(
@@ -58,7 +62,7 @@ def describe(source: Any, defaults: dict[str, Any], *, bag_time: bool) -> Any:
             )
         ]
 
-    def finish(event: Any, context: Any) -> list[TimerAction]:
+    def finish(event: ProcessExited, context: LaunchContext) -> list[TimerAction]:
         ending = TimerAction(
             period=_LAST_FRAME_SECONDS, actions=[Shutdown(reason=f"{event.process_name} ended")]
         )

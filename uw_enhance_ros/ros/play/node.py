@@ -14,10 +14,10 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from uw_enhance_ros.media import Shot
-from uw_enhance_ros.ros.outputs import ImageWriter
+from uw_enhance_ros.ros.images import ImageWriter
+from uw_enhance_ros.ros.parameters import declare
 from uw_enhance_ros.ros.play.footage import open_dive, open_recording, schedule
-from uw_enhance_ros.ros.play.settings import PLAY_SETTINGS
-from uw_enhance_ros.ros.settings import declare
+from uw_enhance_ros.ros.play.settings import PlaySettings
 
 _CLOCK_SECONDS = 0.025  # as `ros2 bag play --clock`
 _SETTLE_SECONDS = 0.5  # a subscriber learns of the match a moment after the publisher does
@@ -28,11 +28,11 @@ class PlayNode(Node):
 
     def __init__(self) -> None:
         super().__init__("play_node")
-        self._settings = settings = declare(self, PLAY_SETTINGS)
-        if settings["source"]:
-            self._camera = open_recording(settings["source"], settings["topic"])
+        self._settings = settings = declare(self, PlaySettings)
+        if settings.source:
+            self._camera = open_recording(settings.source, settings.topic)
         else:
-            self._camera = open_dive(settings["width"], settings["height"])
+            self._camera = open_dive(settings.width, settings.height)
         self._images = self.create_publisher(Image, "image_raw", 5)
         self._clock_publisher: Publisher | None = None
         self._bag_ns: int | None = None
@@ -59,9 +59,10 @@ class PlayNode(Node):
 
     def _play(self) -> None:
         settings, writer, count, due = self._settings, ImageWriter(), 0, 0.0
-        timing = {name: settings[name] for name in ("fps", "loop", "duration")}
-        for wait, shot in schedule(self._camera, **timing):
-            bag_ns = shot.received_ns if settings["keep_stamps"] else None
+        for wait, shot in schedule(
+            self._camera, fps=settings.fps, loop=settings.loop, duration=settings.duration
+        ):
+            bag_ns = shot.received_ns if settings.keep_stamps else None
             if not count:
                 self._begin(with_clock=bag_ns is not None)
             # After a stall it carries on from now: a burst would only be dropped.
@@ -77,7 +78,7 @@ class PlayNode(Node):
     def _begin(self, *, with_clock: bool) -> None:
         if with_clock:
             self._clock_publisher = self.create_publisher(ClockMessage, "/clock", 10)
-        if wanted := self._settings["subscribers"]:
+        if wanted := self._settings.subscribers:
             self.get_logger().info(f"waiting for {wanted} subscriber(s) to {self._images.topic_name}")
             while self._images.get_subscription_count() < wanted and not self._stop.wait(0.05):
                 pass
@@ -99,6 +100,6 @@ class PlayNode(Node):
                 return
 
     def _header(self, shot: Shot) -> Header:
-        stamp_ns = shot.stamp_ns if self._settings["keep_stamps"] else None
+        stamp_ns = shot.stamp_ns if self._settings.keep_stamps else None
         stamp = self.get_clock().now() if stamp_ns is None else Time(nanoseconds=stamp_ns)
         return Header(stamp=stamp.to_msg(), frame_id=shot.frame_id or "camera")

@@ -4,17 +4,17 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from uw_enhance_ros.messages import stamp_ns
-from uw_enhance_ros.ros.health import WINDOW_SECONDS, Fault, Series, StampAge
-from uw_enhance_ros.ros.names import ImageTopics
-from uw_enhance_ros.ros.settings import Settings
-from uw_enhance_ros.ros.subscription import FollowingSubscription
+from uw_enhance_ros.ros.enhance.health import WINDOW_SECONDS, Fault, Series, StampAge
+from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.settings import Settings
+from uw_enhance_ros.ros.enhance.subscription import FollowingSubscription
+from uw_enhance_ros.ros.images import CameraMessage
 
 IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 STALE_REMEDY = "shorten the queues before this node, or synchronise the camera's clock with this computer's"
@@ -42,7 +42,7 @@ class Input:
         prefix: str,
         topics: ImageTopics,
         group: CallbackGroup,
-        on_image: Callable[[Any], None],
+        on_image: Callable[[CameraMessage], None],
         on_info: Callable[[CameraInfo], None] | None,
     ) -> None:
         self.prefix, self.topics = prefix, topics
@@ -61,11 +61,11 @@ class Input:
         )
 
     def follow(self, settings: Settings) -> None:
-        chosen = self._forms["compressed" if self.topics.named_compressed else settings["image_transport"]]
+        chosen = self._forms["compressed" if self.topics.named_compressed else settings.image_transport]
         if chosen is not self.images:
             self.images.close()
             self.images = chosen
-        self.images.follow(settings["reliability"])
+        self.images.follow(settings.reliability)
         if not self.images.publishers:
             self._unpublished_at = time.monotonic()
         if self._info:
@@ -95,7 +95,7 @@ class Input:
             )
         return None
 
-    def _subscription(self, kind: Any, topic: str) -> FollowingSubscription:
+    def _subscription(self, kind: type, topic: str) -> FollowingSubscription:
         return FollowingSubscription(
             self._node,
             kind,
@@ -105,7 +105,7 @@ class Input:
             lost=lambda count: self.lost.add(count, count),
         )
 
-    def _receive(self, message: Any) -> None:
+    def _receive(self, message: CameraMessage) -> None:
         self._arrivals.append(time.monotonic())
         age = self._age(stamp_ns(message) / 1e9, self._node.get_clock().now().nanoseconds / 1e9)
         self.received.add()

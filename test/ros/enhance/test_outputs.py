@@ -6,7 +6,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
-from uw_enhance_ros.ros.outputs import InfoRelay
+from uw_enhance_ros.ros.enhance.outputs import InfoRelay
 
 
 def test_an_info_that_trails_its_image_is_waited_for():

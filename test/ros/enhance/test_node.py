@@ -13,6 +13,8 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 
+pytestmark = pytest.mark.slow
+
 NODE = ("-m", "uw_enhance_ros.ros.enhance_node", "--ros-args")
 IN, OUT = "/managed/image_raw", "/managed/image_enhanced"
 
@@ -84,14 +86,14 @@ def test_absent_cuda_or_a_wrong_type_is_one_clear_error(spawn, setting, word):
     assert word in line.lower()
 
 
-def test_a_missing_torch_names_the_interpreter_and_the_fix(spawn):
+def test_a_missing_library_names_the_interpreter_and_the_fix(spawn):
     process = spawn(
         "-c",
-        "import sys; sys.modules['torch'] = None; from uw_enhance_ros.ros.stereo_node import main; main()",
+        "import sys; sys.modules['numba'] = None; from uw_enhance_ros.ros.stereo_node import main; main()",
     )
     assert process.wait() == 1
     (line,) = process.log.splitlines()
-    assert f"{sys.executable} cannot import torch" in line
+    assert f"{sys.executable} cannot import numba" in line
     assert "python -m colcon build" in line
 
 

@@ -1,4 +1,4 @@
-from uw_enhance_ros.ros.health import StampAge
+from uw_enhance_ros.ros.enhance.health import StampAge
 
 
 def ages(stamps_and_times):

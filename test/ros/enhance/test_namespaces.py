@@ -7,6 +7,8 @@ pytest.importorskip("rclpy", reason="these tests need ROS 2")
 
 from uw_enhance_ros import Enhancer
 
+pytestmark = pytest.mark.slow
+
 
 def test_two_nodes_keep_their_frames_parameters_and_health_apart(spawn, attach, scene):
     pictures = {"/front": scene(64, 48), "/down": scene(40, 56)[..., [0, 2, 1]]}

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,26 @@ class Trouble(Series):
     def report(self, reason: str) -> None:
         self.reason = reason
         self.add()
+
+
+@dataclass
+class Tally:
+    """What has become of a session's frames. A stereo pair counts as one frame, except in `unpaired`."""
+
+    #: Published, each with its seconds in the node.
+    latencies: Series = field(default_factory=Series)
+    #: Replaced by a newer frame while the model was busy.
+    dropped: Series = field(default_factory=Series)
+    paired: Series = field(default_factory=Series)
+    unpaired: Series = field(default_factory=Series)
+    #: The camera's fault: a message that cannot be decoded is skipped.
+    bad_frames: Trouble = field(default_factory=Trouble)
+    #: The model's fault: the frame is published as it came.
+    inference_failures: Trouble = field(default_factory=Trouble)
+    #: The latest frame was one of those. It stays true between the frames of a slow camera.
+    passing_through: bool = False
+    #: Anything else that kept a picture or its scores from being published.
+    output_failures: Trouble = field(default_factory=Trouble)
 
 
 class StampAge:

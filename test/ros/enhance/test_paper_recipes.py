@@ -17,6 +17,8 @@ from training.recipe import load_recipe, recipe_names
 from training.run import first_stage, new_network, train
 from uw_enhance_ros.pipeline.weights import load_network
 
+pytestmark = pytest.mark.slow
+
 STEPS = 8
 ALWAYS = ("paper/dembff", "paper/uirnet")
 

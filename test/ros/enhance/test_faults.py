@@ -14,7 +14,9 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage
 
 from uw_enhance_ros import Enhancer
-from uw_enhance_ros.ros.outputs import compressed_message
+from uw_enhance_ros.ros.images import compressed_message
+
+pytestmark = pytest.mark.slow
 
 IN, OUT = "/cam/image_raw", "/rov/enhanced/image"
 

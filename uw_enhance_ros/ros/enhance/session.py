@@ -3,40 +3,43 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
+from std_msgs.msg import Header
 
-from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.errors import EnhanceError, one_line
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import Decoder, stamp_ns
 from uw_enhance_ros.metrics import at_scoring_size, uciqe, uiqm, uiqm_parts
 from uw_enhance_ros.pipeline.enhancer import Enhancer
-from uw_enhance_ros.ros.health import Series, Trouble
-from uw_enhance_ros.ros.inputs import Input
-from uw_enhance_ros.ros.names import ImageTopics
-from uw_enhance_ros.ros.outputs import Outputs
-from uw_enhance_ros.ros.pairing import Pairer
-from uw_enhance_ros.ros.process import one_line
-from uw_enhance_ros.ros.settings import Settings
-from uw_enhance_ros.ros.worker import NewestWins
+from uw_enhance_ros.ros.enhance.health import Tally
+from uw_enhance_ros.ros.enhance.inputs import Input
+from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.outputs import Outputs
+from uw_enhance_ros.ros.enhance.pairing import Pairer
+from uw_enhance_ros.ros.enhance.settings import Settings, StereoSettings
+from uw_enhance_ros.ros.enhance.worker import NewestWins
+from uw_enhance_ros.ros.images import CameraMessage
 
 
-class Camera(NamedTuple):
+class Eye(NamedTuple):
+    """The node's one camera, or one of its two."""
+
     prefix: str  # "", "left/" or "right/"
     source: ImageTopics
     outputs: Outputs
 
 
 class _Arrival(NamedTuple):
-    messages: Sequence[Any]  # one a camera
+    messages: Sequence[CameraMessage]  # one an eye
     moment: float
 
 
 class _Sample(NamedTuple):
     outputs: Outputs
-    header: Any
+    header: Header
     raw: Frame
     enhanced: Frame
     processing_ms: float
@@ -53,28 +56,25 @@ class Session:
         self,
         node: Node,
         group: CallbackGroup,
-        cameras: Sequence[Camera],
+        eyes: Sequence[Eye],
         enhancer: Enhancer,
         settings: Settings,
     ) -> None:
-        self.cameras, self.settings = cameras, settings
-        self.latencies, self.dropped, self.unpaired = Series(), Series(), Series()
-        self.paired = Series()
-        self.bad, self.failures, self.faults = Trouble(), Trouble(), Trouble()
-        self.failing = False
+        self.eyes, self.settings = eyes, settings
+        self.tally = Tally()
         self.inputs = [
             Input(
                 node,
                 prefix,
                 source,
                 group,
-                partial(self._receive, eye),
+                partial(self._receive, side),
                 outputs.info.receive if outputs.info else None,
             )
-            for eye, (prefix, source, outputs) in enumerate(cameras)
+            for side, (prefix, source, outputs) in enumerate(eyes)
         ]
-        self._pairer: Pairer[Any] = Pairer()
-        self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings["smoothing"])
+        self._pairer: Pairer[CameraMessage] = Pairer()
+        self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
         self._decoder = self._new_decoder()
         self._quality_due = 0.0
         self._scorer = NewestWins("quality", self._score, self._report_fault)
@@ -82,17 +82,17 @@ class Session:
 
     @property
     def wanted(self) -> bool:
-        return any(camera.outputs.wanted for camera in self.cameras)
+        return any(eye.outputs.wanted for eye in self.eyes)
 
     def change(self, enhancer: Enhancer, settings: Settings) -> None:
         """Takes effect from the next frame. Safe from any thread."""
         previous, self.settings = self.settings, settings
         if enhancer is not self._enhancer:
-            self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings["smoothing"])
-        self._stream.smoothing = settings["smoothing"]
-        if settings["bit_depth"] != previous["bit_depth"]:
+            self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
+        self._stream.smoothing = settings.smoothing
+        if settings.bit_depth != previous.bit_depth:
             self._decoder = self._new_decoder()
-        if settings["quality_rate"] != previous["quality_rate"]:
+        if settings.quality_rate != previous.quality_rate:
             self._quality_due = 0.0
 
     def follow(self) -> None:
@@ -106,22 +106,23 @@ class Session:
         self._scorer.close()
 
     def _new_decoder(self) -> Decoder:
-        bit_depth = self.settings["bit_depth"]
+        bit_depth = self.settings.bit_depth
         return Decoder(0 if bit_depth == "auto" else bit_depth)
 
-    def _receive(self, eye: int, message: Any) -> None:
+    def _receive(self, side: int, message: CameraMessage) -> None:
         moment = time.monotonic()
-        messages = [message] if len(self.cameras) == 1 else self._pair(eye, message)
+        messages = [message] if len(self.eyes) == 1 else self._pair(side, message)
         if messages and self.wanted and self._worker.offer(_Arrival(messages, moment)):
-            self.dropped.add()
+            self.tally.dropped.add()
 
-    def _pair(self, eye: int, message: Any) -> Sequence[Any] | None:
+    def _pair(self, side: int, message: CameraMessage) -> Sequence[CameraMessage] | None:
+        assert isinstance(self.settings, StereoSettings)
         stamp = stamp_ns(message) or time.monotonic_ns()  # unstamped frames pair by their arrival
-        pair = self._pairer.add(eye, stamp, message, self.settings["sync_tolerance"] * 1e9)
-        if given_up := self._pairer.unpaired - self.unpaired.total:
-            self.unpaired.add(given_up, given_up)
+        pair = self._pairer.add(side, stamp, message, self.settings.sync_tolerance * 1e9)
+        if given_up := self._pairer.unpaired - self.tally.unpaired.total:
+            self.tally.unpaired.add(given_up, given_up)
         if pair:
-            self.paired.add()
+            self.tally.paired.add()
         return pair
 
     def _process(self, arrival: _Arrival) -> None:
@@ -129,26 +130,24 @@ class Session:
         try:
             pictures = self._decoder.decode_together(arrival.messages)
         except EnhanceError as error:
-            self.bad.report(str(error))
+            self.tally.bad_frames.report(str(error))
             return
         enhanced = self._enhance([picture.rgb for picture in pictures], stamp_ns(arrival.messages[0]) / 1e9)
         processing_ms = 1e3 * (time.monotonic() - started)
 
-        results = list(zip(self.cameras, arrival.messages, pictures, enhanced, strict=True))
-        for camera, message, picture, rgb in results:
-            camera.outputs.publish_raw(message.header, rgb, picture.encoding)
-        for camera, message, picture, rgb in results:
-            camera.outputs.publish_compressed(
-                message.header, rgb, picture.encoding, self.settings["jpeg_quality"]
-            )
-        self.latencies.add(time.monotonic() - arrival.moment)
+        results = list(zip(self.eyes, arrival.messages, pictures, enhanced, strict=True))
+        for eye, message, picture, rgb in results:
+            eye.outputs.publish_raw(message.header, rgb, picture.encoding)
+        for eye, message, picture, rgb in results:
+            eye.outputs.publish_compressed(message.header, rgb, picture.encoding, self.settings.jpeg_quality)
+        self.tally.latencies.add(time.monotonic() - arrival.moment)
 
         samples = [
-            _Sample(camera.outputs, message.header, picture.rgb, rgb, processing_ms)
-            for camera, message, picture, rgb in results
-            if camera.outputs.quality_wanted
+            _Sample(eye.outputs, message.header, picture.rgb, rgb, processing_ms)
+            for eye, message, picture, rgb in results
+            if eye.outputs.quality_wanted
         ]
-        if samples and (rate := self.settings["quality_rate"]) and started >= self._quality_due:
+        if samples and (rate := self.settings.quality_rate) and started >= self._quality_due:
             # Counted from the last due time, so that jitter does not lower the rate.
             self._quality_due = max(self._quality_due + 1 / rate, started + 0.5 / rate)
             self._scorer.offer(samples)
@@ -161,11 +160,11 @@ class Session:
             )
         except Exception as error:
             # A pilot is better off with the raw picture than with none. Every frame tries again.
-            self.failures.report(one_line(error))
-            self.failing = True
+            self.tally.inference_failures.report(one_line(error))
+            self.tally.passing_through = True
             stream.reset()
             return frames
-        self.failing = False
+        self.tally.passing_through = False
         return enhanced
 
     def _score(self, samples: list[_Sample]) -> None:
@@ -180,4 +179,4 @@ class Session:
             sample.outputs.publish_quality(sample.header, scores)
 
     def _report_fault(self, error: Exception) -> None:
-        self.faults.report(one_line(error))
+        self.tally.output_failures.report(one_line(error))

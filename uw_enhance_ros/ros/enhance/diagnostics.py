@@ -1,15 +1,18 @@
 """/diagnostics: a node's measurements, and each fault with its remedy (REP 107)."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
-from uw_enhance_ros.ros.health import Fault
-from uw_enhance_ros.ros.inputs import STALE_REMEDY, Input
-from uw_enhance_ros.ros.outputs import key_values
-from uw_enhance_ros.ros.session import Session
+from uw_enhance_ros.ros.enhance.health import Fault
+from uw_enhance_ros.ros.enhance.inputs import STALE_REMEDY, Input
+from uw_enhance_ros.ros.enhance.outputs import key_values
+from uw_enhance_ros.ros.enhance.session import Session
+from uw_enhance_ros.ros.enhance.settings import StereoSettings
+
+# Shares of the frames, below which these are hiccups.
+_TOLERATED_DROPS, _TOLERATED_UNPAIRED = 0.1, 0.2
 
 
 class Reporter:
@@ -18,7 +21,7 @@ class Reporter:
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._logged: set[str] = set()
 
-    def publish(self, summary: str, values: dict[str, Any], faults: list[Fault]) -> None:
+    def publish(self, summary: str, values: dict[str, object], faults: list[Fault]) -> None:
         """Publish the status. A fault is also logged, once, when it begins."""
         faults = sorted(faults, key=lambda fault: not fault.error)
         level = DiagnosticStatus.OK
@@ -28,7 +31,7 @@ class Reporter:
             level=level,
             name=full_name(self._node),
             message=" | ".join(fault.text for fault in faults) or summary,
-            hardware_id=values["device"] or "none",
+            hardware_id=str(values["device"] or "none"),
             values=key_values(values),
         )
         report = DiagnosticArray(status=[status])
@@ -53,15 +56,17 @@ def full_name(node: Node) -> str:
 
 
 def summarise(session: Session) -> str:
+    tally = session.tally
     if not session.wanted:
         return "idle: nothing subscribes to the output"
-    if len(session.dropped.values()) > 0.1 * len(session.latencies.values()):
+    if len(tally.dropped.values()) > _TOLERATED_DROPS * len(tally.latencies.values()):
         return "enhancing the newest frames: the model is slower than the camera"
     return "enhancing"
 
 
-def measurements(session: Session) -> dict[str, Any]:
-    values: dict[str, Any] = {}
+def measurements(session: Session) -> dict[str, object]:
+    tally = session.tally
+    values: dict[str, object] = {}
     for camera in session.inputs:
         values |= {
             f"{camera.prefix}input_topic": camera.images.topic,
@@ -72,47 +77,48 @@ def measurements(session: Session) -> dict[str, Any]:
             f"{camera.prefix}frame_age_ms": _milliseconds(_age(session, camera)),
         }
     return values | {
-        "output_rate": session.latencies.rate(),
-        "frames_out": session.latencies.total,
-        "dropped": session.dropped.total,
-        "unpaired": session.unpaired.total if len(session.inputs) == 2 else None,
-        "bad": session.bad.total,
-        "passed_through": session.failures.total,
-        **{f"latency_p{rank}_ms": _milliseconds(session.latencies.percentile(rank)) for rank in (50, 95, 99)},
+        "output_rate": tally.latencies.rate(),
+        "frames_out": tally.latencies.total,
+        "dropped": tally.dropped.total,
+        "unpaired": tally.unpaired.total if len(session.inputs) == 2 else None,
+        "bad": tally.bad_frames.total,
+        "passed_through": tally.inference_failures.total,
+        **{f"latency_p{rank}_ms": _milliseconds(tally.latencies.percentile(rank)) for rank in (50, 95, 99)},
     }
 
 
 def find_faults(session: Session) -> Iterator[Fault]:
-    if session.failing or session.failures.values():
+    tally = session.tally
+    if tally.passing_through or tally.inference_failures.values():
         yield Fault(
             "inference",
-            f"inference failed ({session.failures.reason}), so frames pass through unchanged",
+            f"inference failed ({tally.inference_failures.reason}), so frames pass through unchanged",
             "each frame tries again; if it lasts, set another model or device",
             error=True,
         )
-    if session.faults.values():
+    if tally.output_failures.values():
         yield Fault(
             "output",
-            f"an output was not published ({session.faults.reason})",
+            f"an output was not published ({tally.output_failures.reason})",
             "check the free memory and any QoS overrides",
             error=True,
         )
-    if session.bad.values():
+    if tally.bad_frames.values():
         yield Fault(
             "bad",
-            f"bad frames are refused ({session.bad.reason})",
+            f"bad frames are refused ({tally.bad_frames.reason})",
             "check the camera driver's format",
-            error=not session.latencies.values(),
+            error=not tally.latencies.values(),
         )
     for camera in session.inputs:
         if not camera.connecting and (fault := camera.fault() or _staleness(session, camera)):
             yield fault._replace(kind=camera.prefix + fault.kind)
-    if all(camera.received.values() for camera in session.inputs) and sum(session.unpaired.values()) > max(
-        2, 0.2 * len(session.paired.values())
-    ):
+    both_arrive = all(camera.received.values() for camera in session.inputs)
+    many = sum(tally.unpaired.values()) > max(2, _TOLERATED_UNPAIRED * len(tally.paired.values()))
+    if isinstance(session.settings, StereoSettings) and both_arrive and many:
         yield Fault(
             "unpaired",
-            f"left and right frames do not pair within {session.settings['sync_tolerance']:g} s",
+            f"left and right frames do not pair within {session.settings.sync_tolerance:g} s",
             "synchronise the cameras, give them one rate, or raise sync_tolerance",
         )
 
@@ -120,15 +126,15 @@ def find_faults(session: Session) -> Iterator[Fault]:
 def _age(session: Session, camera: Input) -> float | None:
     """From a frame's stamp to its output, or to its arrival while the node is idle."""
     on_arrival = camera.ages.percentile(50)
-    return None if on_arrival is None else on_arrival + (session.latencies.percentile(50) or 0.0)
+    return None if on_arrival is None else on_arrival + (session.tally.latencies.percentile(50) or 0.0)
 
 
 def _staleness(session: Session, camera: Input) -> Fault | None:
     age = _age(session, camera)
-    if age is None or age <= session.settings["max_age"]:
+    if age is None or age <= session.settings.max_age:
         return None
     remedy = STALE_REMEDY
-    if (session.latencies.percentile(50) or 0.0) > age / 2:
+    if (session.tally.latencies.percentile(50) or 0.0) > age / 2:
         remedy = "use a faster model or a smaller frame, or raise max_age"
     return Fault("stale", f"frames of {camera.images.topic} are stale, {age:.1f} s old", remedy)
 

@@ -4,27 +4,27 @@ import ctypes
 import gc
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
-from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.errors import EnhanceError, one_line
 from uw_enhance_ros.metrics import uciqe, uiqm
 from uw_enhance_ros.pipeline.devices import release_device_memory, set_process_threads
 from uw_enhance_ros.pipeline.enhancer import Enhancer
-from uw_enhance_ros.ros import diagnostics
-from uw_enhance_ros.ros.health import Fault
-from uw_enhance_ros.ros.names import ImageTopics
-from uw_enhance_ros.ros.outputs import Outputs
-from uw_enhance_ros.ros.process import one_line
-from uw_enhance_ros.ros.session import Camera, Session
-from uw_enhance_ros.ros.settings import SETTINGS, STEREO_SETTINGS, Settings, declare
+from uw_enhance_ros.ros.enhance import diagnostics
+from uw_enhance_ros.ros.enhance.health import Fault
+from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.outputs import Outputs
+from uw_enhance_ros.ros.enhance.session import Eye, Session
+from uw_enhance_ros.ros.enhance.settings import Settings, StereoSettings
+from uw_enhance_ros.ros.internals import survive_impossible_transitions
+from uw_enhance_ros.ros.parameters import declare, rules
 
 _FOLLOW_SECONDS = 0.2
 _NEEDS_LOADING = {"model", "device", "threads"}
@@ -37,14 +37,12 @@ class EnhancingNode(LifecycleNode):
         super().__init__(name)
         self._prefixes = prefixes
         self._enhancer: Enhancer | None = None
-        self._cameras: list[Camera] = []
+        self._eyes: list[Eye] = []
         self._session: Session | None = None
         self._finalized = False
         self._refusal = ""
 
-        table = SETTINGS if len(prefixes) == 1 else STEREO_SETTINGS
-        self._table = {setting.name: setting for setting in table}
-        self._settings = declare(self, table)
+        self._settings = declare(self, Settings if len(prefixes) == 1 else StereoSettings)
         self.add_on_set_parameters_callback(self._change_parameters)
 
         # Apart from the default group, which is busy while a parameter change loads a model.
@@ -53,11 +51,11 @@ class EnhancingNode(LifecycleNode):
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # a timer on ROS time stalls when a bag loops
         self.create_timer(_FOLLOW_SECONDS, self._follow, self._frame_group, steady)
         self.create_timer(1.0, self._report, self._frame_group, steady)
-        self._survive_impossible_transitions()
+        survive_impossible_transitions(self)
 
     def autostart(self) -> None:
         """With no manager to ask again, a node that cannot start raises the reason."""
-        if self._settings["autostart"]:
+        if self._settings.autostart:
             for trigger in (self.trigger_configure, self.trigger_activate):
                 if trigger() != TransitionCallbackReturn.SUCCESS:
                     raise EnhanceError(self._refusal)
@@ -103,14 +101,14 @@ class EnhancingNode(LifecycleNode):
         uiqm(blank), uciqe(blank)
         for prefix in self._prefixes:
             source = ImageTopics.resolve(self, f"{prefix}image_raw")
-            self._cameras.append(Camera(prefix, source, Outputs(self, prefix, source)))
+            self._eyes.append(Eye(prefix, source, Outputs(self, prefix, source)))
 
     def _activate(self) -> None:
         assert self._enhancer is not None
-        self._session = Session(self, self._frame_group, self._cameras, self._enhancer, self._settings)
+        self._session = Session(self, self._frame_group, self._eyes, self._enhancer, self._settings)
         self._session.follow()
-        for source, camera in zip(self._session.inputs, self._cameras, strict=True):
-            self.get_logger().info(f"enhancing {source.images.topic} to {camera.outputs.topics.raw}")
+        for source, eye in zip(self._session.inputs, self._eyes, strict=True):
+            self.get_logger().info(f"enhancing {source.images.topic} to {eye.outputs.topics.raw}")
 
     def _deactivate(self) -> None:
         session, self._session = self._session, None
@@ -119,8 +117,8 @@ class EnhancingNode(LifecycleNode):
 
     def _release(self) -> None:
         self._deactivate()
-        while self._cameras:
-            self._cameras.pop().outputs.close()
+        while self._eyes:
+            self._eyes.pop().outputs.close()
         self._enhancer = None
         gc.unfreeze()
         gc.collect()
@@ -129,27 +127,24 @@ class EnhancingNode(LifecycleNode):
         _return_free_memory()
 
     def _load(self, settings: Settings) -> Enhancer:
-        threads = None if settings["threads"] == "auto" else settings["threads"]
+        threads = None if settings.threads == "auto" else settings.threads
         enhancer = Enhancer(
-            settings["model"], device=settings["device"], strength=settings["strength"], threads=threads
+            settings.model, device=settings.device, strength=settings.strength, threads=threads
         )
         if threads is None:
             # The Enhancer's own workers share a frame out. These pools spin, and crawl on a busy computer.
             set_process_threads(1)
         enhancer.warm_up()
         _return_free_memory()
-        self.get_logger().info(
-            f"loaded {enhancer.name} on {enhancer.device} (device is {settings['device']})"
-        )
+        self.get_logger().info(f"loaded {enhancer.name} on {enhancer.device} (device is {settings.device})")
         return enhancer
 
     def _change_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         """Runs beside the frames, which keep the old model until the new one is loaded and warm."""
+        ours = rules(type(self._settings))
         try:
-            changes = {
-                p.name: self._table[p.name].check(p.value) for p in parameters if p.name in self._table
-            }
-            settings = {**self._settings, **changes}
+            changes = {p.name: ours[p.name].check(p.value) for p in parameters if p.name in ours}
+            settings = replace(self._settings, **changes)
             enhancer = self._load(settings) if _NEEDS_LOADING & changes.keys() else self._enhancer
         except Exception as error:
             self.get_logger().warning(f"parameter change refused: {error}")
@@ -157,7 +152,7 @@ class EnhancingNode(LifecycleNode):
         if changes:
             self._settings = settings
             if self._enhancer is not None and enhancer is not None:  # unconfigured, it was only a check
-                enhancer.strength = settings["strength"]
+                enhancer.strength = settings.strength
                 self._enhancer = enhancer
                 if self._session:
                     self._session.change(enhancer, settings)
@@ -170,9 +165,10 @@ class EnhancingNode(LifecycleNode):
     def _report(self) -> None:
         session, enhancer = self._session, self._enhancer
         state = "active" if session else "inactive" if enhancer else "unconfigured"
-        values = {
-            "state": "finalized" if self._finalized else state,
-            "model": self._settings["model"],
+        state = "finalized" if self._finalized else state
+        values: dict[str, object] = {
+            "state": state,
+            "model": self._settings.model,
             "device": enhancer.device if enhancer else None,
         }
         if session:
@@ -184,21 +180,7 @@ class EnhancingNode(LifecycleNode):
             fault = Fault(
                 self._refusal, f"cannot start ({self._refusal})", "mend that and try again", error=True
             )
-            self._reporter.publish(values["state"], values, [fault] if self._refusal else [])
-
-    def _survive_impossible_transitions(self) -> None:
-        """rclpy lets a request such as 'activate' on an active node end the process; answer no instead."""
-        service = next(service for service in self.services if service.srv_type is ChangeState)
-        change_state = service.callback
-
-        def answer(request: Any, response: Any) -> Any:
-            try:
-                return change_state(request, response)
-            except RuntimeError:
-                response.success = False
-                return response
-
-        service.callback = answer
+            self._reporter.publish(state, values, [fault] if self._refusal else [])
 
 
 def _return_free_memory() -> None:

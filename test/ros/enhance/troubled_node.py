@@ -8,7 +8,8 @@ from pathlib import Path
 sys.modules["cv_bridge"] = None  # as under NumPy 2, where the distribution's build does not import
 
 from uw_enhance_ros.pipeline.enhancer import Enhancer, Stream  # noqa: E402
-from uw_enhance_ros.ros import enhance_node, session  # noqa: E402
+from uw_enhance_ros.ros import enhance_node  # noqa: E402
+from uw_enhance_ros.ros.enhance import session  # noqa: E402
 
 FOLDER = Path(os.environ["TROUBLE_FOLDER"])
 

@@ -7,6 +7,8 @@ pytest.importorskip("rclpy", reason="these tests need ROS 2")
 
 from uw_enhance_ros import Enhancer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def node(spawn, attach):

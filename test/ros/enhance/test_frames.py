@@ -12,7 +12,10 @@ from sensor_msgs.msg import CameraInfo
 
 from uw_enhance_ros import Enhancer
 from uw_enhance_ros.metrics import blink_flicker, uciqe, uiqm
-from uw_enhance_ros.ros.settings import SETTINGS
+from uw_enhance_ros.ros.enhance.settings import Settings
+from uw_enhance_ros.ros.parameters import rules
+
+pytestmark = pytest.mark.slow
 
 IN, OUT = "/cam/image_raw", "/rov/enhanced/image"
 RELIABLE, BEST_EFFORT = ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT
@@ -155,7 +158,7 @@ def test_frames_keep_flowing_while_a_model_loads(node, link, trouble):
 
 
 def test_parameters_are_described(node):
-    names = [setting.name for setting in SETTINGS]
+    names = list(rules(Settings))
     described = {
         d.name: d for d in node.call(DescribeParameters, "describe_parameters", names=names).descriptors
     }

@@ -1,12 +1,14 @@
-"""An executor that keeps frames flowing while a parameter change loads a model."""
+"""RCLPY'S INTERNALS: all that leans on more than its documented API. test/ros/test_internals.py guards it."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import SetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
+from rclpy.task import Task
 
 _STOP_CHECK_SECONDS = 0.2
 
@@ -19,7 +21,7 @@ def spin(node: Node, stop: threading.Event) -> None:
     """
     executor: Any = SingleThreadedExecutor()
     executor.add_node(node)
-    handed_over: list[Any] = []
+    handed_over: list[Task] = []
     with ThreadPoolExecutor(1, "parameters") as background:
         while not stop.is_set():
             try:
@@ -33,3 +35,18 @@ def spin(node: Node, stop: threading.Event) -> None:
                 handed_over = [*(other for other in handed_over if not other.done()), task]
                 background.submit(task)
     executor.shutdown()
+
+
+def survive_impossible_transitions(node: Node) -> None:
+    """rclpy lets a request such as 'activate' on an active node end the process; answer no instead."""
+    service = next(service for service in node.services if service.srv_type is ChangeState)
+    change_state = service.callback
+
+    def answer(request: ChangeState.Request, response: ChangeState.Response) -> ChangeState.Response:
+        try:
+            return change_state(request, response)
+        except RuntimeError:
+            response.success = False
+            return response
+
+    service.callback = answer

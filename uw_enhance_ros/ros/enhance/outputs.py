@@ -1,22 +1,23 @@
 """What the node publishes for one camera."""
 
-import array
 import copy
 import threading
 from collections import deque
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
 
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import QoSPolicyKind, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.messages import compressed_fields, image_fields, image_size
-from uw_enhance_ros.ros.names import ImageTopics
+from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.images import ImageWriter, compressed_message
 
 _OVERRIDABLE = (
     QoSPolicyKind.HISTORY,
@@ -27,32 +28,7 @@ _OVERRIDABLE = (
 _REMEMBERED_FRAMES = 128
 
 
-class ImageWriter:
-    """Fills one Image again and again, since publish() has copied it by the time it returns."""
-
-    def __init__(self) -> None:
-        self._image = Image()
-
-    def fill(self, header: Any, rgb: Frame, encoding: str) -> Image:
-        image, size = self._image, image_size(rgb, encoding)
-        if len(image.data) != size:
-            # Anything but an array.array is checked byte by byte where field checks are on.
-            image.data = array.array("B", bytes(size))
-        image.header = header
-        for name, value in image_fields(rgb, encoding, into=image.data).items():
-            if name != "data":
-                setattr(image, name, value)
-        return image
-
-
-def compressed_message(header: Any, rgb: Frame, encoding: str, quality: int = 90) -> CompressedImage:
-    fields = compressed_fields(rgb, encoding, quality=quality)
-    return CompressedImage(
-        header=header, format=fields["format"], data=array.array("B", fields["data"].tobytes())
-    )
-
-
-def key_values(values: dict[str, Any]) -> list[KeyValue]:
+def key_values(values: Mapping[str, object]) -> list[KeyValue]:
     """Values that are not known are left out, so that every number stays plottable."""
     return [
         KeyValue(key=key, value=str(round(value, 4) if isinstance(value, float) else value))
@@ -67,8 +43,8 @@ class InfoRelay:
     def __init__(self, publish: Callable[[CameraInfo], None]) -> None:
         self._publish = publish
         self._infos: deque[CameraInfo] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._owed: deque[Any] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._previous_stamp: Any = None
+        self._owed: deque[Time] = deque(maxlen=_REMEMBERED_FRAMES)
+        self._previous_stamp: Time | None = None
         self._lock = threading.Lock()
 
     def receive(self, info: CameraInfo) -> None:
@@ -78,7 +54,7 @@ class InfoRelay:
                 self._owed.remove(info.header.stamp)
                 self._publish(info)
 
-    def accompany(self, stamp: Any) -> None:
+    def accompany(self, stamp: Time) -> None:
         with self._lock:
             previous, self._previous_stamp = self._previous_stamp, stamp
             if (info := self._find(stamp)) is not None:
@@ -91,7 +67,7 @@ class InfoRelay:
             else:
                 self._owed.append(stamp)
 
-    def _find(self, stamp: Any) -> CameraInfo | None:
+    def _find(self, stamp: Time | None) -> CameraInfo | None:
         return next((info for info in reversed(self._infos) if info.header.stamp == stamp), None)
 
 
@@ -102,7 +78,7 @@ class Outputs:
             raise EnhanceError(f"{source.raw} is both the input and the output; remap one of them")
         self._node = node
         self._writer = ImageWriter()
-        self._publishers: list[Any] = []
+        self._publishers: list[Publisher] = []
         try:
             self._image = self._advertise(Image, self.topics.raw)
             self._compressed = self._advertise(CompressedImage, self.topics.compressed)
@@ -122,17 +98,17 @@ class Outputs:
     def quality_wanted(self) -> bool:
         return bool(self._quality.get_subscription_count())
 
-    def publish_raw(self, header: Any, rgb: Frame, encoding: str) -> None:
+    def publish_raw(self, header: Header, rgb: Frame, encoding: str) -> None:
         if self._image.get_subscription_count():
             self._image.publish(self._writer.fill(header, rgb, encoding))
         if self.info:
             self.info.accompany(header.stamp)
 
-    def publish_compressed(self, header: Any, rgb: Frame, encoding: str, quality: int) -> None:
+    def publish_compressed(self, header: Header, rgb: Frame, encoding: str, quality: int) -> None:
         if self._compressed.get_subscription_count():
-            self._compressed.publish(compressed_message(header, rgb, encoding, quality))
+            self._compressed.publish(compressed_message(header, rgb, encoding, quality=quality))
 
-    def publish_quality(self, header: Any, scores: dict[str, float]) -> None:
+    def publish_quality(self, header: Header, scores: dict[str, float]) -> None:
         status = DiagnosticStatus(
             name=self.topics.raw, hardware_id=header.frame_id, values=key_values(scores)
         )
@@ -142,7 +118,7 @@ class Outputs:
         while self._publishers:
             self._node.destroy_publisher(self._publishers.pop())
 
-    def _advertise(self, kind: Any, topic: str) -> Any:
+    def _advertise(self, kind: type, topic: str) -> Publisher:
         # Reliable serves both kinds of subscriber, and keep-last never waits for a slow one.
         publisher = self._node.create_publisher(
             kind, topic, QoSProfile(depth=5), qos_overriding_options=QoSOverridingOptions(_OVERRIDABLE)

@@ -1,13 +1,15 @@
 """A subscription whose QoS follows the publishers that are there."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
+from rclpy.subscription import Subscription
+from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 from uw_enhance_ros.errors import EnhanceError
 
@@ -20,7 +22,10 @@ except ImportError:  # Humble
     )
 
 
-class FollowingSubscription:
+Message = TypeVar("Message")
+
+
+class FollowingSubscription(Generic[Message]):
     """Best effort loses most large frames, and reliable hears nothing from a best-effort camera.
 
     So this is reliable unless a publisher is not. Call follow() a few times a second.
@@ -30,21 +35,21 @@ class FollowingSubscription:
     def __init__(
         self,
         node: Node,
-        kind: Any,
+        kind: type[Message],
         topic: str,
-        callback: Callable[[Any], None],
+        callback: Callable[[Message], None],
         group: CallbackGroup,
         *,
         lost: Callable[[int], None] | None = None,
         latched: bool = False,
     ) -> None:
         self.kind, self.topic = kind, topic
-        self.publishers: list[Any] = []
+        self.publishers: list[TopicEndpointInfo] = []
         self.reliability = ""
         self._node, self._callback, self._group = node, callback, group
         self._lost, self._latched = lost, latched
         self._durable = False
-        self._subscription: Any = None
+        self._subscription: Subscription | None = None
         self._override = self._reliability_override()
 
     @property
@@ -95,7 +100,7 @@ class FollowingSubscription:
             qos_overriding_options=QoSOverridingOptions(policies),
         )
 
-    def _count_lost(self, event: Any) -> None:
+    def _count_lost(self, event: Any) -> None:  # a class of rclpy's C extension
         if self._lost:
             self._lost(event.total_count_change)
 
