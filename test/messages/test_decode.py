@@ -2,6 +2,7 @@ import struct
 import tracemalloc
 from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.messages import Decoder, is_depth
+from uw_enhance_ros.messages import Decoder, RgbConverter, image_fields, is_depth
 from uw_enhance_ros.messages.raw import LAYOUTS
 
 ORANGE = (200, 120, 40)
@@ -254,3 +255,31 @@ def test_any_compressed_image_gives_a_picture_or_one_error(extension, shape, for
     message.data = data[:cut]
     picture = picture_or_error(message)
     assert picture is not None or damage or cut is not None
+
+
+@pytest.mark.parametrize(("padding", "whole_step"), [(0, False), (3, False), (0, True)])
+def test_nv24_agrees_with_ffmpeg(padding, whole_step):
+    yuv = np.random.default_rng(0).integers(16, 236, (3, 11, 17), np.uint8)
+    padded = np.pad(yuv, ((0, 0), (0, 0), (0, padding)))
+    message = image(
+        np.vstack([padded[0], np.dstack(padded[1:]).reshape(22, -1)]), "nv24", width=17, height=11
+    )
+    message.step *= 3 if whole_step else 1
+    picture = Decoder().decode(message)
+    assert picture.encoding == "bgr8"
+    assert distance(picture, RgbConverter()(av.VideoFrame.from_ndarray(yuv, "yuv444p"))) <= 1
+
+
+def test_the_letter_case_of_an_encoding_does_not_matter():
+    assert distance(Decoder().decode(image(np.full((2, 2, 3), ORANGE, np.uint8), "RGB8")), ORANGE) == 0
+    assert all(is_depth(image(np.zeros((2, 2), np.uint16), name)) for name in ("16uc1", "32fc1", "Z16"))
+
+
+@pytest.mark.parametrize("encoding", ["mono16", "bayer_rggb16", "rgb16", "bgra16"])
+def test_deep_frames_keep_every_level_and_are_answered_in_8_bits(encoding):
+    ramp = np.repeat(np.arange(4096, dtype=np.uint16)[None, :, None], 4, axis=0)
+    message = image(np.repeat(ramp, LAYOUTS[encoding].channels, axis=2), encoding)
+    deep, plain = Decoder(deep=True).decode(message), Decoder().decode(message)
+    assert (deep.rgb.dtype, deep.encoding) == (np.uint16, plain.encoding)
+    assert np.abs(deep.rgb[1, 1:-1, 1] - np.arange(1, 4095) * 65535 / 4095).max() <= 1
+    assert np.abs(image_fields(*deep)["data"] - image_fields(*plain)["data"].astype(int)).max() <= 1

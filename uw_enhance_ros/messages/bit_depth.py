@@ -12,7 +12,7 @@ _SENSOR_DEPTHS = (10, 12, 14, 16)
 class BitDepth:
     """One camera's bit depth: `bits` as given, or with 0 the least of 10, 12, 14 and 16 that fits so far.
 
-    An estimate only ever grows, so a dark scene does not change the exposure.
+    An estimate only ever grows, so a dark scene does not change the exposure, and hot pixels do not count.
     Raises EnhanceError for a depth that no sensor has.
     """
 
@@ -21,6 +21,7 @@ class BitDepth:
             raise EnhanceError(f"bit_depth must be from 8 to 16, or 0 for auto, not {bits}")
         self.automatic = bits == 0
         self.bits = bits or _SENSOR_DEPTHS[0]
+        self.seen = False  # whether any 16-bit frame has been observed
 
     @property
     def settled(self) -> bool:
@@ -29,10 +30,30 @@ class BitDepth:
 
     def observe(self, samples: Samples) -> None:
         """Take account of a uint16 frame, HxW or HxWxC."""
-        if not self.settled:
-            # Alpha is left out: it is often 65535 whatever the sensor.
-            peak = int(np.atleast_3d(samples)[..., :3].max())
-            self.bits = next(bits for bits in _SENSOR_DEPTHS if bits >= max(self.bits, peak.bit_length()))
+        self.seen = True
+        # Alpha is left out: it is often 65535 whatever the sensor.
+        colour = np.atleast_3d(samples)[..., :3]
+        if not self.settled and colour.max() >> self.bits:
+            needed = max(self.bits, _brightest_patch(colour).bit_length())
+            self.bits = next(bits for bits in _SENSOR_DEPTHS if bits >= needed)
 
     def to_8_bits(self, samples: Samples) -> Samples:
         return cv2.convertScaleAbs(samples, alpha=255 / (2**self.bits - 1))
+
+    def to_16_bits(self, samples: Samples) -> Samples:
+        """Scaled to the full range of uint16, where a hot pixel saturates."""
+        if self.bits == 16:
+            return samples
+        return cv2.addWeighted(samples, 65535 / (2**self.bits - 1), samples, 0, 0)
+
+
+def _brightest_patch(samples: Samples) -> int:
+    """The highest level that the four corners of some 3x3 square all reach.
+
+    That passes over hot pixels, stuck rows and columns, and counters that a camera writes into its
+    first row. The corners are of one colour in a Bayer mosaic too.
+    """
+    if min(samples.shape[:2]) < 3:
+        return int(samples.max())
+    rows = np.minimum(samples[:-2], samples[2:])
+    return int(np.minimum(rows[:, :-2], rows[:, 2:]).max())

@@ -1,10 +1,11 @@
-"""RGB pictures as the fields of an Image or CompressedImage."""
+"""RGB pictures as the fields of an Image or CompressedImage, always in 8 bits."""
 
 import cv2
 import numpy as np
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.messages.bit_depth import BitDepth
 from uw_enhance_ros.messages.types import Bytes, CompressedFields, ImageFields, Samples
 
 _FROM_RGB = {"rgb8": None, "bgr8": cv2.COLOR_RGB2BGR, "mono8": cv2.COLOR_RGB2GRAY}
@@ -21,6 +22,7 @@ def image_fields(rgb: Frame, encoding: str, *, into: Bytes = None) -> ImageField
     With `into`, a writable buffer of image_size() bytes, the pixels are converted straight into it.
     """
     _check(encoding)
+    rgb = _in_8_bits(rgb)
     height, width = rgb.shape[:2]
     target = None
     if into is not None:
@@ -49,13 +51,17 @@ def compressed_fields(
     if codec not in ("jpeg", "png"):
         raise EnhanceError(f"the codec must be jpeg or png, not {codec!r}")
     stored = "mono8" if encoding == "mono8" else "bgr8"
-    pixels = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY if encoding == "mono8" else cv2.COLOR_RGB2BGR)
+    pixels = cv2.cvtColor(_in_8_bits(rgb), cv2.COLOR_RGB2GRAY if encoding == "mono8" else cv2.COLOR_RGB2BGR)
     options = [cv2.IMWRITE_JPEG_QUALITY, quality] if codec == "jpeg" else []
     written, data = cv2.imencode(f".{codec}", pixels, options)
     if not written:
         raise EnhanceError(f"a {rgb.shape[1]}x{rgb.shape[0]} frame cannot be stored as {codec}")
     # Without "compressed bgr", image_transport's reader would swap red and blue.
     return {"format": f"{encoding}; {codec} compressed {stored}", "data": data.ravel()}
+
+
+def _in_8_bits(rgb: Samples) -> Samples:
+    return rgb if rgb.dtype == np.uint8 else BitDepth(16).to_8_bits(rgb)
 
 
 def _check(encoding: str) -> None:

@@ -34,10 +34,16 @@ LAYOUTS = {
     for bits in (8, 16)
 }
 LAYOUTS |= {"8UC1": LAYOUTS["mono8"], "8UC3": LAYOUTS["bgr8"], "8UC4": LAYOUTS["bgra8"]}
+LAYOUTS |= {"16UC3": LAYOUTS["bgr16"], "16UC4": LAYOUTS["bgra16"]}
 LAYOUTS |= dict.fromkeys(("yuv422", "uyvy"), Layout(2, 1, cv2.COLOR_YUV2RGB_UYVY))
 LAYOUTS |= dict.fromkeys(("yuv422_yuy2", "yuyv"), Layout(2, 1, cv2.COLOR_YUV2RGB_YUY2))
 _SEMI_PLANAR = {"nv12": Layout(1, 1, cv2.COLOR_YUV2RGB_NV12), "nv21": Layout(1, 1, cv2.COLOR_YUV2RGB_NV21)}
-LAYOUTS |= _SEMI_PLANAR
+LAYOUTS |= _SEMI_PLANAR | {"nv24": Layout(1, 1, None)}
+_BY_LOWER_CASE = {name.lower(): layout for name, layout in LAYOUTS.items()}  # RealSense writes "YUYV"
+
+# BT.601 in studio range, as OpenCV reads the other YUV layouts. It has no such conversion for 4:4:4.
+_YUV_GAINS = np.array([[1.164, 0, 1.596], [1.164, -0.391, -0.813], [1.164, 2.018, 0]])
+_YUV_TO_RGB = np.column_stack([_YUV_GAINS, -_YUV_GAINS @ (16, 128, 128)])
 
 
 def read_raw(message: Image) -> tuple[Samples, Layout]:
@@ -45,14 +51,17 @@ def read_raw(message: Image) -> tuple[Samples, Layout]:
 
     YUV shares colour between neighbours, so an odd size comes back rounded up to an even one.
     """
-    layout = LAYOUTS.get(message.encoding)
+    encoding = message.encoding.lower()
+    layout = _BY_LOWER_CASE.get(encoding)
     if layout is None:
         raise EnhanceError(f"unsupported encoding {message.encoding[:40]!r}; use one of {', '.join(LAYOUTS)}")
     width, height = int(message.width), int(message.height)
     check_size(width, height)
     even_width = width + width % 2
 
-    if message.encoding in _SEMI_PLANAR:
+    if encoding == "nv24":
+        return _read_nv24(message, layout), layout
+    if encoding in _SEMI_PLANAR:
         planes = _view(message, layout, height + (height + 1) // 2, even_width)
         if height % 2:
             planes = np.insert(planes, height, planes[height - 1], axis=0)
@@ -66,8 +75,18 @@ def read_raw(message: Image) -> tuple[Samples, Layout]:
     return _view(message, layout, height, width), layout
 
 
-def _view(message: Image, layout: Layout, rows: int, columns: int) -> Samples:
-    step, data = int(message.step), np.frombuffer(message.data, np.uint8)
+def _read_nv24(message: Image, layout: Layout) -> Samples:
+    """A plane of Y, then one of U and V in turn, whose rows are twice as long."""
+    width, height, step = int(message.width), int(message.height), int(message.step)
+    if step >= 3 * width and len(message.data) == height * step:  # this driver counts both planes into `step`
+        step //= 3
+    planes = _view(message, layout, 3 * height, max(width, step), step=step)
+    colour = planes[height:].reshape(height, step, 2)
+    return cv2.transform(np.dstack((planes[:height, :width], colour[:, :width])), _YUV_TO_RGB)
+
+
+def _view(message: Image, layout: Layout, rows: int, columns: int, *, step: int = 0) -> Samples:
+    step, data = step or int(message.step), np.frombuffer(message.data, np.uint8)
     pixel_bytes = layout.channels * layout.sample_bytes
     frame = f"a {message.width}x{message.height} {message.encoding} frame"
     if step < columns * pixel_bytes:

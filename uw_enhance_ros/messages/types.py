@@ -1,6 +1,6 @@
 """The fields that are read of each message. rclpy's classes and rosbags' both have them."""
 
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypedDict
 
 from numpy.typing import NDArray
 
@@ -43,6 +43,31 @@ class CompressedImage(Stamped, Protocol):
     data: Bytes
 
 
+class CompressedVideo(Protocol):
+    """Of foxglove_msgs."""
+
+    timestamp: Time
+    frame_id: str
+    format: str
+    data: Bytes
+
+
+class FFMPEGPacket(Stamped, Protocol):
+    """Of ffmpeg_image_transport_msgs."""
+
+    encoding: str
+    pts: int
+    data: Bytes
+
+
+CameraMessage = Image | CompressedImage | CompressedVideo | FFMPEGPacket
+
+
+class _VideoHeader(NamedTuple):
+    stamp: Time
+    frame_id: str
+
+
 class ImageFields(TypedDict):
     height: int
     width: int
@@ -61,5 +86,20 @@ def is_raw(message: object) -> "TypeIs[Image]":
     return hasattr(message, "step")
 
 
-def stamp_ns(message: Stamped) -> int:
-    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+def has_header(message: object) -> "TypeIs[Stamped]":
+    return hasattr(message, "header")
+
+
+def format_of(message: CameraMessage) -> str:
+    """The text that says what `data` holds."""
+    return getattr(message, "format", None) or getattr(message, "encoding", "")
+
+
+def header_of(message: Stamped | CompressedVideo) -> Header:
+    """The header, or for a CompressedVideo something with its `stamp` and `frame_id`."""
+    return message.header if has_header(message) else _VideoHeader(message.timestamp, message.frame_id)
+
+
+def stamp_ns(message: Stamped | CompressedVideo) -> int:
+    stamp = header_of(message).stamp
+    return int(stamp.sec * 10**9 + stamp.nanosec)
