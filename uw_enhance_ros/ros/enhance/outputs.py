@@ -1,9 +1,8 @@
 """What the node publishes for one camera."""
 
 import copy
-import threading
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -16,6 +15,7 @@ from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.messages import InfoMatcher
 from uw_enhance_ros.ros.enhance.names import ImageTopics
 from uw_enhance_ros.ros.images import ImageWriter, compressed_message
 
@@ -25,7 +25,6 @@ _OVERRIDABLE = (
     QoSPolicyKind.RELIABILITY,
     QoSPolicyKind.DURABILITY,
 )
-_REMEMBERED_FRAMES = 128
 
 
 def key_values(values: Mapping[str, object]) -> list[KeyValue]:
@@ -37,38 +36,11 @@ def key_values(values: Mapping[str, object]) -> list[KeyValue]:
     ]
 
 
-class InfoRelay:
-    """Gives each enhanced image a CameraInfo with the same stamp, whichever of the two arrives first."""
-
-    def __init__(self, publish: Callable[[CameraInfo], None]) -> None:
-        self._publish = publish
-        self._infos: deque[CameraInfo] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._owed: deque[Time] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._previous_stamp: Time | None = None
-        self._lock = threading.Lock()
-
-    def receive(self, info: CameraInfo) -> None:
-        with self._lock:
-            self._infos.append(info)
-            if info.header.stamp in self._owed:
-                self._owed.remove(info.header.stamp)
-                self._publish(info)
-
-    def accompany(self, stamp: Time) -> None:
-        with self._lock:
-            previous, self._previous_stamp = self._previous_stamp, stamp
-            if (info := self._find(stamp)) is not None:
-                self._publish(info)
-            elif self._infos and self._find(previous) is None:
-                # This driver does not stamp an info for each frame: use its latest.
-                info = copy.deepcopy(self._infos[-1])
-                info.header.stamp = stamp
-                self._publish(info)
-            else:
-                self._owed.append(stamp)
-
-    def _find(self, stamp: Time | None) -> CameraInfo | None:
-        return next((info for info in reversed(self._infos) if info.header.stamp == stamp), None)
+def _publish_info(publisher: Publisher, stamp: Time, info: CameraInfo) -> None:
+    if info.header.stamp != stamp:
+        info = copy.deepcopy(info)
+        info.header.stamp = stamp
+    publisher.publish(info)
 
 
 class Outputs:
@@ -84,8 +56,9 @@ class Outputs:
             self._compressed = self._advertise(CompressedImage, self.topics.compressed)
             self._quality = self._advertise(DiagnosticArray, f"{prefix}enhanced/quality")
             # An output beside the input shares the camera's own camera_info, which must not be echoed.
-            shared = self.topics.info == source.info
-            self.info = None if shared else InfoRelay(self._advertise(CameraInfo, self.topics.info).publish)
+            self.info: InfoMatcher[Time, CameraInfo] | None = None
+            if self.topics.info != source.info:
+                self.info = InfoMatcher(partial(_publish_info, self._advertise(CameraInfo, self.topics.info)))
         except Exception:
             self.close()
             raise
@@ -102,7 +75,7 @@ class Outputs:
         if self._image.get_subscription_count():
             self._image.publish(self._writer.fill(header, rgb, encoding))
         if self.info:
-            self.info.accompany(header.stamp)
+            self.info.accompany(header.stamp.sec * 10**9 + header.stamp.nanosec, header.stamp)
 
     def publish_compressed(self, header: Header, rgb: Frame, encoding: str, quality: int) -> None:
         if self._compressed.get_subscription_count():

@@ -12,13 +12,13 @@ from std_msgs.msg import Header
 from uw_enhance_ros.errors import EnhanceError, one_line
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import Decoder, stamp_ns
+from uw_enhance_ros.messages.pairing import Pairer
 from uw_enhance_ros.metrics import at_scoring_size, uciqe, uiqm, uiqm_parts
 from uw_enhance_ros.pipeline.enhancer import Enhancer
 from uw_enhance_ros.ros.enhance.health import Tally
 from uw_enhance_ros.ros.enhance.inputs import Input
 from uw_enhance_ros.ros.enhance.names import ImageTopics
 from uw_enhance_ros.ros.enhance.outputs import Outputs
-from uw_enhance_ros.ros.enhance.pairing import Pairer
 from uw_enhance_ros.ros.enhance.settings import Settings, StereoSettings
 from uw_enhance_ros.ros.enhance.worker import NewestWins
 from uw_enhance_ros.ros.images import CameraMessage

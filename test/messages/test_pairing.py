@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uw_enhance_ros.ros.enhance.pairing import Pairer
+from uw_enhance_ros.messages.pairing import Pairer
 
 
 def pairs(arrivals, tolerance):
