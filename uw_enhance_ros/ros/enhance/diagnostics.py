@@ -114,7 +114,7 @@ def find_faults(session: Session) -> Iterator[Fault]:
         if not camera.connecting and (fault := camera.fault() or _staleness(session, camera)):
             yield fault._replace(kind=camera.prefix + fault.kind)
     both_arrive = all(camera.received.values() for camera in session.inputs)
-    many = sum(tally.unpaired.values()) > max(2, _TOLERATED_UNPAIRED * len(tally.paired.values()))
+    many = len(tally.unpaired.values()) > max(2, _TOLERATED_UNPAIRED * len(tally.paired.values()))
     if isinstance(session.settings, StereoSettings) and both_arrive and many:
         yield Fault(
             "unpaired",

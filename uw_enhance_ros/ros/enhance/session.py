@@ -73,7 +73,7 @@ class Session:
             )
             for side, (prefix, source, outputs) in enumerate(eyes)
         ]
-        self._pairer: Pairer[CameraMessage] = Pairer()
+        self._pairer: Pairer[CameraMessage] = Pairer(lambda side, message: self.tally.unpaired.add())
         self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
         self._decoder = self._new_decoder()
         self._quality_due = 0.0
@@ -119,8 +119,6 @@ class Session:
         assert isinstance(self.settings, StereoSettings)
         stamp = stamp_ns(message) or time.monotonic_ns()  # unstamped frames pair by their arrival
         pair = self._pairer.add(side, stamp, message, self.settings.sync_tolerance * 1e9)
-        if given_up := self._pairer.unpaired - self.tally.unpaired.total:
-            self.tally.unpaired.add(given_up, given_up)
         if pair:
             self.tally.paired.add()
         return pair
