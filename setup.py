@@ -46,7 +46,7 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            f"uw-enhance = {NAME}.cli.main:main",
+            f"uw-enhance = {NAME}.__main__:main",
             f"enhance_node = {NAME}.ros.enhance_node:main",
             f"stereo_node = {NAME}.ros.stereo_node:main",
             f"play_node = {NAME}.ros.play_node:main",

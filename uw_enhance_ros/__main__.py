@@ -1,3 +1,20 @@
-from uw_enhance_ros.cli.main import main
+"""`uw-enhance`. It explains itself even where its own command-line libraries are broken."""
 
-main()
+import sys
+
+from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.libraries import require
+
+
+def main() -> None:
+    try:
+        require("rich.console", "typer")
+    except EnhanceError as error:
+        sys.exit(f"error: {error}")
+    from uw_enhance_ros.cli.main import main
+
+    main()
+
+
+if __name__ == "__main__":
+    main()

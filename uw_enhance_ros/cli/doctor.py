@@ -1,8 +1,13 @@
+"""`uw-enhance doctor`."""
+
 from typing import Annotated
 
 import typer
 
 from uw_enhance_ros.cli.options import Device
+from uw_enhance_ros.cli.printing import printable
+
+_SUBJECT_WIDTH = 14
 
 
 def doctor(
@@ -16,11 +21,11 @@ def doctor(
     from uw_enhance_ros.ros.doctor.examine import examine
 
     faults = 0
-    for finding in examine(topic, device, seconds):
+    for finding in examine(topic, device=device, seconds=seconds):
         mark = typer.style("FAULT", fg="red") if finding.fix else typer.style("ok   ", fg="green")
-        typer.echo(f"{mark} {finding.subject:<14} {finding.text}")
+        typer.echo(f"{mark} {finding.subject:<{_SUBJECT_WIDTH}} {printable(finding.text)}")
         if finding.fix:
             faults += 1
-            typer.echo(f"      {'fix':<14} {finding.fix}")
+            typer.echo(f"      {'fix':<{_SUBJECT_WIDTH}} {printable(finding.fix)}")
     if faults:
         raise typer.Exit(1)

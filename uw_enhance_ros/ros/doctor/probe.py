@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import rclpy
 from rclpy.exceptions import NameValidationException
@@ -12,6 +11,7 @@ from rclpy.node import Node
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.messages import Decoder
+from uw_enhance_ros.messages.types import CompressedImage, Image, is_raw
 from uw_enhance_ros.ros.doctor.finding import Finding
 from uw_enhance_ros.ros.enhance.inputs import STALE_REMEDY, Input
 from uw_enhance_ros.ros.enhance.names import ImageTopics
@@ -39,7 +39,7 @@ def _resolve(node: Node, topic: str) -> ImageTopics:
 
 
 def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.Event) -> Iterator[Finding]:
-    newest: dict[str, Any] = {}
+    newest: dict[str, Image | CompressedImage] = {}
     camera = Input(
         node,
         "",
@@ -75,13 +75,13 @@ def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.E
     )
 
 
-def _encoding(image: Any) -> Finding:
+def _encoding(image: Image | CompressedImage) -> Finding:
     try:
         picture = Decoder().decode(image)
     except EnhanceError as error:
         return Finding("encoding", str(error), "choose another topic, or change the camera driver's format")
     height, width = picture.rgb.shape[:2]
-    name = image.format if hasattr(image, "format") else image.encoding
+    name = image.encoding if is_raw(image) else image.format
     return Finding("encoding", f"{width}x{height} {name!r}, which comes out as {picture.encoding}")
 
 
