@@ -1,18 +1,9 @@
 """Entry point. Each command imports its heavy libraries when it runs, so that --help is instant."""
 
-import sys
-
-import typer
-
 from uw_enhance_ros.cli import bench, demo, doctor, evaluate, export, models, run
-from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.cli.program import new_program, run_program
 
-app = typer.Typer(
-    help="Enhance underwater images, live or recorded.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = new_program("Enhance underwater images, live or recorded.")
 for command in (
     demo.demo,
     run.run,
@@ -26,7 +17,4 @@ for command in (
 
 
 def main() -> None:
-    try:
-        app(prog_name="uw-enhance")
-    except (EnhanceError, OSError) as error:
-        sys.exit(f"error: {error}")
+    run_program(app, "uw-enhance")
