@@ -74,9 +74,11 @@ class Bags:
 
     def image(self, topic, index, pixels=None, encoding="rgb8", **changes):
         pixels = make_scene(index) if pixels is None else pixels
-        size = {"height": pixels.shape[0], "width": pixels.shape[1], "step": pixels[0].nbytes} | changes
+        size = {"height": pixels.shape[0], "width": pixels.shape[1], "step": pixels[0].nbytes}
         data = np.frombuffer(pixels.tobytes(), np.uint8)
-        return self.record(topic, "Image", index, encoding=encoding, is_bigendian=0, data=data, **size)
+        return self.record(
+            topic, "Image", index, encoding=encoding, data=data, **size | {"is_bigendian": 0} | changes
+        )
 
     def compressed(self, topic, index, codec="jpeg"):
         data = cv2.imencode(f".{codec}", make_scene(index)[..., ::-1])[1].ravel()

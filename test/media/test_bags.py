@@ -258,3 +258,15 @@ def test_real_ros1_bags(name, data, bags_of, run, tmp_path):
 def test_a_real_bag_of_depth_is_refused(data):
     with pytest.raises(EnhanceError, match="compressedDepth is depth"):
         open_cameras(data / "bags/spot_compressedDepth.bag")
+
+
+@pytest.mark.parametrize("text", ["010", "10:30", "1.50", "no", "2024-13-45", "0x1F", "1_000", "=", "Récif"])
+def test_custom_data_stays_the_text_that_rosbag2_reads(text, jazzy, run, tmp_path):
+    source = jazzy.write(tmp_path / "dive", jazzy.dive(1))
+    path = source / "metadata.yaml"
+    path.write_text(
+        path.read_text().replace("site: reef", f"{text}: {text}"), "utf-8"
+    )  # unquoted, as rosbag2
+    run(source, tmp_path / "out")
+    written = yaml.load((tmp_path / "out/metadata.yaml").read_bytes(), yaml.BaseLoader)
+    assert written["rosbag2_bagfile_information"]["custom_data"] == {text: text}

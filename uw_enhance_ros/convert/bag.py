@@ -124,7 +124,7 @@ def convert_bag(job: Job, enhancer: Enhances) -> None:
         job.require_a_frame()
         if folder:
             described = metadata.describe(tallies, bag.metadata or inner)
-            (draft / metadata.FILE_NAME).write_text(metadata.dump({metadata.ROOT: described}))
+            (draft / metadata.FILE_NAME).write_text(metadata.dump({metadata.ROOT: described}), "utf-8")
     if folder:
         for stale in ros2_files(job.output):
             if stale.name not in described["relative_file_paths"]:

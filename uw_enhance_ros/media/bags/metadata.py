@@ -1,8 +1,10 @@
 """rosbag2's metadata. The output keeps the input's version, which decides who can open it."""
 
 from collections import Counter
+from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +20,21 @@ JAZZY = 9  # QoS is a list, with names for the policies
 Metadata = dict[str, Any]
 
 
+class _Loader(yaml.SafeLoader):
+    """rosbag2 reads all of custom_data as text, where YAML 1.1 would make 8 of 010 and 630 of 10:30."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        for key, value in node.value:
+            if key.value == "custom_data" and isinstance(value, yaml.MappingNode):
+                for item in chain.from_iterable(value.value):
+                    if isinstance(item, yaml.ScalarNode) and not item.tag.endswith(":null"):
+                        item.tag = self.DEFAULT_SCALAR_TAG
+        return super().construct_mapping(node, deep)
+
+
 def _load(text: str | bytes) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError):
         return None
 
@@ -51,7 +65,7 @@ def _key(entry: Metadata) -> tuple[str, str]:
 
 
 def dump(content: Metadata) -> str:
-    return yaml.safe_dump(content, sort_keys=False)
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 
 @dataclass

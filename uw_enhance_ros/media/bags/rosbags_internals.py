@@ -1,5 +1,8 @@
 """Every use of what rosbags does not document. test_rosbags_internals.py fails when any of it changes."""
 
+from functools import partial
+
+import lz4.frame
 from rosbags.rosbag1 import Writer
 from rosbags.rosbag1.reader import Header, RecordType, read_uint32
 from rosbags.rosbag1.writer import WriteChunk
@@ -9,6 +12,14 @@ __all__ = ["Header", "RecordType", "Ros1Writer", "normalize_msgtype", "read_uint
 
 
 class Ros1Writer(Writer):
+    def set_compression(self, fmt: Writer.CompressionFormat) -> None:
+        super().set_compression(fmt)
+        if fmt == Writer.CompressionFormat.LZ4:
+            # The only kind of frame that ROS's roslz4 reads, and not the one that rosbags writes.
+            self.compressor = partial(
+                lz4.frame.compress, block_linked=False, content_checksum=True, store_size=False
+            )
+
     def write_chunk(self, chunk: WriteChunk) -> None:
         super().write_chunk(chunk)
         # rosbags would hold an entry for every message to the end, where it needs only their number.
