@@ -1,8 +1,10 @@
 """Recordings to test on. Bags follow rosbag2's Humble and Jazzy sources, and are read back with rosbags."""
 
+import runpy
 import sqlite3
 from contextlib import closing
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
@@ -13,7 +15,7 @@ import zstandard
 from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from uw_enhance_ros.convert.job import Job
 from uw_enhance_ros.convert.run import convert
@@ -25,6 +27,12 @@ DURATIONS = {"deadline": FOREVER, "lifespan": FOREVER, "liveliness_lease_duratio
 POLICIES = ("history", "reliability", "durability", "liveliness")
 STYLES = ["humble-sqlite3", "humble-mcap", "jazzy-sqlite3", "jazzy-mcap", "ros1"]
 PING = "acme_msgs/msg/Ping"  # a type that nothing knows
+VIDEO_TYPES = {
+    "foxglove_msgs/msg/CompressedVideo": "builtin_interfaces/Time timestamp, string frame_id, uint8[] data, "
+    "string format",
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": "std_msgs/Header header, int32 width, int32 height, "
+    "string encoding, uint64 pts, uint8 flags, bool is_bigendian, uint8[] data",
+}
 
 
 class Negative:
@@ -32,6 +40,7 @@ class Negative:
 
     def __init__(self):
         self.stamps = []
+        self.pairs = []
 
     def __call__(self, rgb):
         return 255 - rgb
@@ -44,6 +53,11 @@ class Negative:
             stamps.append(stamp)
             return 255 - rgb
 
+        def pair(left, right, stamp):
+            self.pairs.append((left, right))
+            return enhance(left, stamp), 255 - right
+
+        enhance.pair = pair
         return enhance
 
 
@@ -60,17 +74,21 @@ class Bags:
         self.style = style
         self.ros1 = style == "ros1"
         self.store = get_typestore(Stores.ROS1_NOETIC if self.ros1 else Stores.ROS2_HUMBLE)
+        for name, fields in VIDEO_TYPES.items():
+            self.store.register(get_types_from_msg(fields.replace(", ", "\n"), name))
         self.storage = "mcap" if style.endswith("mcap") else "sqlite3"
         self.jazzy = style.startswith("jazzy")
         self.suffix = ".bag" if self.ros1 else ""
 
-    def record(self, topic, kind, index, **fields):
-        types, stamp = self.store.types, START + index * PERIOD
+    def record(self, topic, kind, index, stamp=None, **fields):
+        types, taken = self.store.types, START + index * PERIOD
+        stamp = taken if stamp is None else stamp
         time = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
         header = types["std_msgs/msg/Header"](*[index] * self.ros1, time, "optical")
-        kind = f"sensor_msgs/msg/{kind}"
+        kind = next((name for name in VIDEO_TYPES if name.endswith(kind)), f"sensor_msgs/msg/{kind}")
+        start = (time, "optical") if kind.endswith("Video") else (header,)
         write = self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr
-        return topic, kind, stamp + 5_000_000, bytes(write(types[kind](header, **fields), kind))
+        return topic, kind, taken + 5_000_000, bytes(write(types[kind](*start, **fields), kind))
 
     def image(self, topic, index, pixels=None, encoding="rgb8", **changes):
         pixels = make_scene(index) if pixels is None else pixels
@@ -80,16 +98,32 @@ class Bags:
             topic, "Image", index, encoding=encoding, data=data, **size | {"is_bigendian": 0} | changes
         )
 
+    def video(self, topic, packets, form="CompressedVideo", codec="h264"):
+        """Each packet has its frame's stamp, and is recorded in the order of sending."""
+        records = []
+        for sent, (place, packet) in enumerate(packets):
+            data = np.frombuffer(packet, np.uint8)
+            fields = {
+                "CompressedImage": {"format": codec},
+                "CompressedVideo": {"format": codec},
+                "FFMPEGPacket": {"width": 64, "height": 48, "encoding": codec.replace("h", "libx")}
+                | {"pts": place, "flags": 0, "is_bigendian": False},
+            }[form]
+            _, kind, _, content = self.record(topic, form, place, data=data, **fields)
+            records.append((topic, kind, START + sent * PERIOD + 5_000_000, content))
+        return records
+
     def compressed(self, topic, index, codec="jpeg"):
         data = cv2.imencode(f".{codec}", make_scene(index)[..., ::-1])[1].ravel()
         text = f"bgr8; {codec} compressed bgr8"
         return self.record(topic, "CompressedImage", index, format=text, data=data)
 
-    def info(self, topic, index):
+    def info(self, topic, index, baseline=0):
         sizes = {"d": 5, "k": 9, "r": 9, "p": 12}
         arrays = {
             key.upper() if self.ros1 else key: np.full(size, 500.0 + index) for key, size in sizes.items()
         }
+        arrays["P" if self.ros1 else "p"][3] = baseline
         roi = self.store.types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False)
         others = {"height": 32, "width": 48, "distortion_model": "plumb_bob", "binning_x": 0, "binning_y": 0}
         return self.record(topic, "CameraInfo", index, roi=roi, **others, **arrays)
@@ -252,6 +286,11 @@ def bags(request):
 @pytest.fixture(scope="session")
 def jazzy():
     return Bags("jazzy-mcap")
+
+
+@pytest.fixture(scope="session")
+def video_camera():
+    return runpy.run_path(str(Path(__file__).parents[1] / "messages/conftest.py"))["VideoCamera"]
 
 
 @pytest.fixture

@@ -87,6 +87,14 @@ def test_ros_reads_our_bags(compression, ros1, read_in_ros, run, scene, tmp_path
     np.testing.assert_array_equal(pictures["/down/enhanced/image/compressed"], 255 - scene(3))
 
 
+def test_ros_reads_the_frames_of_a_video_camera(ros1, read_in_ros, run, video_camera, tmp_path):
+    records = ros1.video("/cam/image_raw/ffmpeg", video_camera.packets("h264"), "FFMPEGPacket")
+    run(write(ros1, tmp_path / "dive.bag", records), tmp_path / "out.bag")
+    _, counts, pictures = read_in_ros(tmp_path / "out.bag")
+    assert counts == {"/cam/image_raw/ffmpeg": 20, "/cam/enhanced/image/compressed": 20}
+    assert video_camera.place_of(255 - pictures["/cam/enhanced/image/compressed"]) == 19
+
+
 def test_cv_bridge_sees_the_same_pictures(ros1, read_in_ros, tmp_path):
     random = np.random.default_rng(0)
     records = []

@@ -1,126 +1,58 @@
 """Copying a bag with enhanced topics added."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, suppress
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import zstandard
 
+from uw_enhance_ros.convert.bag_lanes import Rig, View, plan_rigs
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.media.bags import metadata, serialization
+from uw_enhance_ros.media.bags import metadata
 from uw_enhance_ros.media.bags.bag import ZSTD, Bag, is_zstd_file, ros2_files, storage_suffix
-from uw_enhance_ros.media.bags.cameras import CameraTopics, Contents, FrameReader, find_cameras
-from uw_enhance_ros.media.bags.serialization import (
-    COMPRESSED,
-    derive,
-    deserialize,
-    stamp_seconds,
-    type_of,
-)
+from uw_enhance_ros.media.bags.serialization import is_zstd_message
 from uw_enhance_ros.media.bags.storage import Message, Storage
+from uw_enhance_ros.media.bags.tracks import sample_topics
 from uw_enhance_ros.media.output import staged
-from uw_enhance_ros.messages import (
-    InfoMatcher,
-    Picture,
-    base_topic,
-    camera_info_topic,
-    compressed_fields,
-    compressed_topic,
-    enhanced_topic,
-    image_fields,
-    stamp_ns,
-)
 
 BATCH_BYTES = 2**20
 BATCH_MESSAGES = 1000
 
 
-class InfoPairing:
-    """Gives each enhanced frame a camera info with its header: that of the same stamp, else the latest."""
-
-    def __init__(self, camera: CameraTopics, name: str) -> None:
-        assert camera.info
-        self.source = camera.info
-        self.topic = replace(camera.info.topic, name=name)
-        self._due: list[Message] = []
-        self._matcher: InfoMatcher[tuple[Message, Any], Any] = InfoMatcher(self._add)
-        self._matcher.receive(camera.info.info)
-
-    def on_frame(self, message: Message, image: Any) -> list[Message]:
-        self._matcher.accompany(stamp_ns(image), (message, image))
-        return self._take()
-
-    def on_info(self, message: Message) -> list[Message]:
-        with suppress(EnhanceError):  # it is copied like any message, and the one before stands in
-            self._matcher.receive(deserialize(message))
-        return self._take()
-
-    def release(self) -> list[Message]:
-        self._matcher.drain()
-        return self._take()
-
-    def _add(self, frame: tuple[Message, Any], info: Any) -> None:
-        self._due.append(derive(frame[0], self.topic, replace(info, header=frame[1].header)))
-
-    def _take(self) -> list[Message]:
-        due, self._due = self._due, []
-        return due
-
-
-class Lane:
-    """One camera on its way through the conversion."""
-
-    def __init__(self, camera: CameraTopics, base: str, job: Job, enhancer: Enhances) -> None:
-        self.source = camera.images
-        self.compressed = type_of(self.source.topic) == COMPRESSED
-        self.topic = replace(self.source.topic, name=compressed_topic(base) if self.compressed else base)
-        self.pairing = InfoPairing(camera, camera_info_topic(base)) if camera.info else None
-        self.reader = FrameReader(job.findings, job.bit_depth)
-        self.stream = enhancer.stream(smoothing=job.smoothing)
-
-    def encode(self, message: Message, image: Any, picture: Picture) -> list[Message]:
-        fields: Mapping[str, object]
-        if self.compressed:
-            fields = compressed_fields(*picture, codec="png" if "png" in image.format else "jpeg")
-        else:
-            fields = image_fields(*picture)
-        enhanced = derive(message, self.topic, replace(image, **fields))
-        return [enhanced, *(self.pairing.on_frame(message, image) if self.pairing else ())]
-
-
 class Batch(NamedTuple):
-    """Messages to copy, of which only the last can be a frame. Threads pass small messages on in bulk."""
+    """Messages to copy, then frames to enhance together. Threads pass small messages on in bulk."""
 
     messages: list[Message]
-    frame: tuple[Lane, Any, Picture] | None = None
+    frames: tuple[Rig, list[View]] | None = None
 
 
 def convert_bag(job: Job, enhancer: Enhances) -> None:
     bag = Bag(job.source, job.findings)
     folder = writes_folder(job, bag)
-    lanes = _plan(find_cameras(bag, job.topics), job, enhancer)
-    job.total = sum(lane.source.count for lane in lanes)
+    contents = sample_topics(bag)
+    rigs = plan_rigs(bag, contents, job, enhancer)
+    job.total = sum(lane.source.frames for rig in rigs for lane in rig.lanes)
+    if strays := bag.strays():
+        job.findings.note(f"left out, as no part of the bag: {', '.join(strays)}")
     with staged(job.output, source=bag.path, force=job.force, folder=folder) as draft:
         tallies: list[metadata.Tally] = []
         inner: metadata.Metadata = {}
         pack = is_zstd_file(bag.files[0]) if folder else is_zstd_file(draft)
-        for _, storage in bag.storages():
+        for path, storage in bag.storages():
             plain = draft.with_suffix("") if pack else draft
             if folder:
                 plain = draft / f"{draft.name}_{len(tallies)}{bag.suffix}"
             tally = metadata.Tally(plain.name, storage.identifier)
-            _copy(storage, plain, lanes, tally, job)
+            _copy(storage, plain, rigs, tally, job, last=path == contents.last_file)
             if pack:
                 tally.name = _pack(plain).name
             tallies.append(tally)
             inner = metadata.parse(storage.description) or inner
-        for lane in lanes:
-            lane.reader.finish()
+        for rig in rigs:
+            rig.report(job.findings)
         job.require_a_frame()
         if folder:
             described = metadata.describe(tallies, bag.metadata or inner)
@@ -163,50 +95,38 @@ def writes_folder(job: Job, bag: Bag) -> bool:
     return True
 
 
-def _plan(contents: Contents, job: Job, enhancer: Enhances) -> list[Lane]:
-    sources = [base_topic(camera.images.topic.name) for camera in contents.cameras]
-    claims = Counter(enhanced_topic(source) for source in set(sources))
-    lanes, infos = [], set()
-    for camera, source in zip(contents.cameras, sources, strict=True):
-        # Cameras that share a namespace, such as /left and /right, each become a namespace.
-        base = enhanced_topic(source if claims[enhanced_topic(source)] == 1 else f"{source}/image")
-        base = f"{base.removesuffix('enhanced/image')}{job.name}/image"
-        lane = Lane(camera._replace(info=None) if base in infos else camera, base, job, enhancer)
-        infos.add(base)
-        for name in {base, compressed_topic(base), camera_info_topic(base)} & contents.names:
-            raise EnhanceError(
-                f"the bag already has {name}; choose another place with, say, --name {job.name}_2"
-            )
-        job.findings.note(f"{lane.source.topic.name} -> {lane.topic.name}")
-        lanes.append(lane)
-    return lanes
-
-
-def _batches(messages: Iterable[Message], lanes: list[Lane]) -> Iterator[Batch]:
-    by_name = {lane.source.topic.name: lane for lane in lanes}
+def _batches(messages: Iterable[Message], rigs: list[Rig], *, last: bool) -> Iterator[Batch]:
+    eyes = {lane.source.name: (rig, eye) for rig in rigs for eye, lane in enumerate(rig.lanes)}
     batch, size = [], 0
     for message in messages:
         batch.append(message)
         size += len(message.data)
-        lane = by_name.get(message.topic.name)
-        found = lane.reader.read(message) if lane and lane.source.holds(message.topic) else None
-        if found or size > BATCH_BYTES or len(batch) > BATCH_MESSAGES:
-            yield Batch(batch, (lane, *found) if lane and found else None)
+        rig, eye = eyes.get(message.topic.name, (None, 0))
+        if rig and rig.lanes[eye].source.holds(message.topic):
+            for views in rig.read(eye, message):
+                yield Batch(batch, (rig, views))
+                batch, size = [], 0
+        if size > BATCH_BYTES or len(batch) > BATCH_MESSAGES:
+            yield Batch(batch)
             batch, size = [], 0
     yield Batch(batch)
+    if last:  # until then, the next file may hold a frame's other eye, or the rest of its video
+        yield from (Batch([], (rig, views)) for rig in rigs for views in rig.flush())
 
 
 def _enhance(batch: Batch) -> Batch:
-    if not batch.frame:
+    if not batch.frames:
         return batch
-    lane, image, picture = batch.frame
-    enhanced = picture._replace(rgb=lane.stream(picture.rgb, stamp_seconds(image)))
-    return batch._replace(frame=(lane, image, enhanced))
+    rig, views = batch.frames
+    return batch._replace(frames=(rig, rig.enhance(views)))
 
 
-def _copy(storage: Storage, path: Path, lanes: list[Lane], tally: metadata.Tally, job: Job) -> None:
-    pairings = [lane.pairing for lane in lanes if lane.pairing]
-    listeners = {topic: [each for each in pairings if each.source.holds(topic)] for topic in storage.topics}
+def _copy(
+    storage: Storage, path: Path, rigs: list[Rig], tally: metadata.Tally, job: Job, *, last: bool
+) -> None:
+    lanes = [lane for rig in rigs for lane in rig.lanes]
+    infos = [lane.info for lane in lanes if lane.info]
+    listeners = {topic: [info for info in infos if info.source.holds(topic)] for topic in storage.topics}
     with closing(storage.copy(path)) as copy:
 
         def write(messages: list[Message]) -> None:
@@ -216,22 +136,23 @@ def _copy(storage: Storage, path: Path, lanes: list[Lane], tally: metadata.Tally
 
         tally.originals = {topic: topic for topic in storage.topics}
         tally.originals |= {lane.topic: lane.source.topic for lane in lanes}
-        tally.originals |= {pairing.topic: pairing.source.topic for pairing in pairings}
+        tally.originals |= {info.topic: info.source.topic for info in infos}
         for topic in tally.originals:
             copy.add(topic)
-        with overlapped(_batches(storage.messages(storage.topics), lanes), _enhance) as batches:
+        with overlapped(_batches(storage.messages(storage.topics), rigs, last=last), _enhance) as batches:
             for batch in batches:
                 for message in batch.messages:
                     write([message])
-                    for pairing in listeners[message.topic]:
-                        write(pairing.on_info(message))
-                if batch.frame:
-                    lane, image, picture = batch.frame
-                    write(lane.encode(batch.messages[-1], image, picture))
-                    tally.packed_messages = serialization.is_zstd_message(batch.messages[-1])
+                    for info in listeners[message.topic]:
+                        info.receive(message)
+                        write(info.take())
+                for lane, frame, picture in batch.frames[1] if batch.frames else ():
+                    write(lane.encode(frame, picture))
+                    tally.packed_messages = is_zstd_message(frame.message)
                     job.advance()
-        for pairing in pairings:
-            write(pairing.release())
+        for info in infos:
+            info.matcher.drain()
+            write(info.take())
         inner = metadata.parse(storage.description)
         copy.finish(metadata.dump(metadata.describe([tally], inner)) if inner else storage.description)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags.bag import Bag, is_bag
-from uw_enhance_ros.media.bags.cameras import find_cameras, open_topic
+from uw_enhance_ros.media.bags.reading import open_bag_cameras
 from uw_enhance_ros.media.camera import Camera, Findings
 from uw_enhance_ros.media.images import is_image, open_pictures
 from uw_enhance_ros.media.video_reader import open_video
@@ -34,6 +34,5 @@ def open_cameras(path: Path | str, topics: Sequence[str] = (), *, bit_depth: int
     path, findings = Path(path), Findings()
     kind = kind_of(path, topics)
     if kind == "bag":
-        bag = Bag(path, findings)
-        return [open_topic(bag, camera, bit_depth) for camera in find_cameras(bag, topics).cameras]
+        return open_bag_cameras(Bag(path, findings), topics, bit_depth=bit_depth)
     return [open_video(path, findings) if kind == "video" else open_pictures(path, findings, bit_depth)]

@@ -9,7 +9,7 @@ import numpy as np
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import check_size
 from uw_enhance_ros.messages.raw import LAYOUTS, Layout
-from uw_enhance_ros.messages.types import CompressedImage, Samples
+from uw_enhance_ros.messages.types import CameraMessage, Samples, format_of
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _JPEG_START, _JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
@@ -23,10 +23,10 @@ def source_encoding(format_text: str) -> str:
     return source.strip() if separator else ""
 
 
-def read_compressed(message: CompressedImage) -> tuple[Samples, Layout]:
+def read_compressed(message: CameraMessage) -> tuple[Samples, Layout]:
     """The decoded samples of a CompressedImage, and what they mean by image_transport's rules."""
-    payload = bytes(message.data)
-    described = f"the {len(payload)} bytes of a {message.format[:60]!r} frame"
+    payload, text = bytes(message.data), format_of(message)
+    described = f"the {len(payload)} bytes of a {text[:60]!r} frame"
     check_size(*_stated_size(payload, described))
     try:
         samples = cv2.imdecode(np.frombuffer(payload, np.uint8), cv2.IMREAD_UNCHANGED)
@@ -35,12 +35,12 @@ def read_compressed(message: CompressedImage) -> tuple[Samples, Layout]:
     if samples is None:
         raise EnhanceError(f"{described} are damaged and cannot be decoded")
 
-    source = source_encoding(message.format)
+    source = source_encoding(text)
     if samples.ndim == 2:
         # ROS 1 compresses a mosaic as it is; ROS 2 makes it grey first, and says so.
-        mosaic = source.startswith("bayer") and source in LAYOUTS and "compressed mono" not in message.format
+        mosaic = source.startswith("bayer") and source in LAYOUTS and "compressed mono" not in text
         return samples, LAYOUTS[source if mosaic else "mono8"]
-    order = "rgb" if source.startswith(("rgb", "bgr")) and "compressed bgr" not in message.format else "bgr"
+    order = "rgb" if source.startswith(("rgb", "bgr")) and "compressed bgr" not in text else "bgr"
     return samples, LAYOUTS[order + ("a8" if samples.shape[2] == 4 else "8")]
 
 

@@ -12,10 +12,10 @@ from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages.bit_depth import BitDepth
 from uw_enhance_ros.messages.compressed import read_compressed, source_encoding
 from uw_enhance_ros.messages.raw import LAYOUTS, Layout, read_raw
-from uw_enhance_ros.messages.types import CameraMessage, CompressedImage, Image, Samples, format_of, is_raw
+from uw_enhance_ros.messages.types import CameraMessage, Samples, format_of, is_raw
 from uw_enhance_ros.messages.video import DecodedFrame, is_video
 
-Decodable = Image | CompressedImage | DecodedFrame
+Decodable = CameraMessage | DecodedFrame
 
 _DEPTH_FORMAT = re.compile(r"^\s*(16UC1|32FC1|64FC1|Z16)\b|compressedDepth", re.IGNORECASE)
 _DEPTH_NAME = re.compile("depth|disparity", re.IGNORECASE)
@@ -87,5 +87,5 @@ class Decoder:
             rgb = rgb[: message.height, : message.width]
         if layout.to_rgb == cv2.COLOR_GRAY2RGB:
             return Picture(rgb, "mono8")
-        encoding = message.encoding if is_raw(message) else source_encoding(message.format)
+        encoding = message.encoding if is_raw(message) else source_encoding(format_of(message))
         return Picture(rgb, "rgb8" if encoding.lower() == "rgb8" else "bgr8")

@@ -66,7 +66,7 @@ class Bag:
             self.findings.problem(f"{self.path / name}: listed in {metadata.FILE_NAME}, but missing")
         if names.keys() & files.keys():
             for name in files.keys() - names.keys():
-                self.findings.note(f"left out {files[name].name}, which {metadata.FILE_NAME} does not list")
+                self.findings.problem(f"{files[name]} is left out, as {metadata.FILE_NAME} does not list it")
             return [files[name] for name in names if name in files]
 
         self.findings.note(
@@ -75,6 +75,14 @@ class Bag:
         if len({storage_suffix(path) for path in found}) > 1:
             raise EnhanceError(f"{self.path} holds both .mcap and .db3 files; give one by its own path")
         return sorted(files.values(), key=natural_order)
+
+    def strays(self) -> list[str]:
+        """What else lies in the bag's folder."""
+        own = (
+            (metadata.FILE_NAME, *(path.name for path in ros2_files(self.path))) if self.path.is_dir() else ()
+        )
+        # By their start, to cover SQLite's logs too.
+        return sorted(path.name for path in self.path.glob("[!.]*") if not path.name.startswith(own))
 
     def storages(self) -> Iterator[tuple[Path, Storage]]:
         """Each readable file, open until the next is asked for."""

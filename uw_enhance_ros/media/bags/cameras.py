@@ -1,24 +1,17 @@
-"""Finding the cameras among a bag's topics, and reading their frames."""
+"""Choosing the cameras among a bag's topics, and naming whatever is passed over."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags.bag import Bag
-from uw_enhance_ros.media.bags.serialization import (
-    CAMERA_INFO,
-    COMPRESSED,
-    IMAGE,
-    deserialize,
-    stamp_seconds,
-    type_of,
-)
-from uw_enhance_ros.media.bags.storage import Message, Topic
-from uw_enhance_ros.media.camera import Camera, Findings, Shot, Wanted
-from uw_enhance_ros.messages import Decoder, Picture, base_topic, camera_info_topic, is_depth, stamp_ns
+from uw_enhance_ros.media.bags.serialization import CAMERA_INFO, CAMERA_TYPES, IMAGE, type_of
+from uw_enhance_ros.media.bags.storage import Topic
+from uw_enhance_ros.media.bags.tracks import Contents, Track
+from uw_enhance_ros.media.camera import Findings
+from uw_enhance_ros.messages import base_topic, camera_info_topic, named_as_depth
 
 # The names that drivers and image_proc give to one camera's picture, least processed first.
 VARIANTS = (
@@ -30,43 +23,12 @@ VARIANTS = (
     "image_rect",
     "image_mono",
 )
-SAMPLED_MESSAGES = 10
-NEARLY_ALL = 0.9
-NAMED_FRAMES = 3
-
-
-@dataclass
-class Track:
-    """An image or camera info topic over all the files of a bag, known by its first messages."""
-
-    topic: Topic
-    count: int = 0
-    times: list[int] = field(default_factory=list)
-    depth: bool = False
-    encoding: str = ""  # empty while no frame could be decoded
-    info: Any = None  # the first CameraInfo
-
-    def holds(self, topic: Topic) -> bool:
-        return (topic.name, topic.type) == (self.topic.name, self.topic.type)
-
-    def sample(self, message: Message) -> None:
-        self.times.append(message.time)
-        if self.depth or self.encoding or self.info:
-            return
-        with suppress(EnhanceError):
-            content = deserialize(message)
-            if type_of(self.topic) == CAMERA_INFO:
-                self.info = content
-                return
-            # Some drivers publish millimetres as mono16.
-            stated = getattr(content, "encoding", None) or getattr(content, "format", "")
-            self.depth = is_depth(content) or ("depth" in self.topic.name and stated.startswith("mono16"))
-            self.encoding = Decoder().decode(content).encoding
-
-    @property
-    def rate(self) -> float | None:
-        span = self.times[-1] - self.times[0] if self.times else 0
-        return (len(self.times) - 1) * 1e9 / span if span > 0 else None
+NEARLY_ALL = 0.9  # of a camera's frames; a topic with fewer is a throttled preview
+_VIDEO_TRANSPORTS = ("ffmpeg", "foxglove", "theora")
+_CODECS = ("h264", "h265", "hevc")
+# Of the types that are not read: those that are surely a camera, and those that may be.
+_CAMERA_TYPE = re.compile(r"theora|\b(Image|RawImage|CompressedImage|CompressedVideo|FFMPEGPacket)$")
+_CAMERA_LIKE_TYPE = re.compile(r"(Image|Video|H26[45]|FFMPEG)(?!Marker|Annotation)\w*$|RGBD", re.IGNORECASE)
 
 
 class CameraTopics(NamedTuple):
@@ -74,127 +36,119 @@ class CameraTopics(NamedTuple):
     info: Track | None
 
 
-class Contents(NamedTuple):
-    cameras: list[CameraTopics]
-    names: set[str]  # of every topic
+def image_topic(name: str) -> str:
+    """The name without its transport: /cam/image_raw for /cam/image_raw/ffmpeg or /cam/image_raw/h264."""
+    parent, _, leaf = name.rpartition("/")
+    is_transport = leaf in _VIDEO_TRANSPORTS or (leaf in _CODECS and parent.rpartition("/")[2] in VARIANTS)
+    return parent if parent and is_transport else base_topic(name)
 
 
-def find_cameras(bag: Bag, chosen: Sequence[str] = ()) -> Contents:
-    tracks, names = _sample_topics(bag)
-    images = {name: track for name, track in sorted(tracks.items()) if type_of(track.topic) != CAMERA_INFO}
-    pictures = {name: track for name, track in images.items() if not track.depth}
+def choose_cameras(bag: Bag, contents: Contents, chosen: Sequence[str] = ()) -> list[CameraTopics]:
+    """Those `chosen`, or else one topic for each camera. Raises EnhanceError if there is none."""
+    tracks = [track for _, track in sorted(contents.tracks.items()) if type_of(track.topic) != CAMERA_INFO]
+    pictures = [track for track in tracks if not track.depth]
+    results = [track for track in pictures if _is_result(track, pictures)]
+    unread = [topic for topic in contents.others if _is_camera_like(topic)]
+    remarks = [f"{track.name} is depth, and is left alone" for track in tracks if track.depth]
     if chosen:
-        by_path = {name.strip("/"): track for name, track in images.items()}
-        taken = []
-        for name in dict.fromkeys(name.strip("/") for name in chosen):
-            if name not in by_path or by_path[name].depth:
-                reason = "holds depth, not pictures" if name in by_path else "is not a topic with pictures"
-                raise EnhanceError(f"/{name} {reason}; {bag.path} has {', '.join(pictures) or 'none'}")
-            taken.append(by_path[name])
-    elif pictures:
-        taken = _one_for_each_camera(list(pictures.values()), bag.findings)
-        for name in sorted(images.keys() - pictures.keys()):
-            bag.findings.note(f"{name} is depth, and is left alone")
+        taken = _chosen(bag, tracks, unread, chosen)
+        if rest := [track.name for track in pictures if track not in taken]:
+            remarks.append(f"passed over, as not chosen: {', '.join(rest)}")
     else:
-        hints = [f"{name} is depth" for name in images] + bag.findings.problems
-        raise EnhanceError(
-            "; ".join([f"{bag.path} has no Image or CompressedImage topic with pictures", *hints])
-        )
+        taken = _one_for_each_camera([track for track in pictures if track not in results], bag.findings)
+        remarks += [
+            f"{track.name} is an earlier result, and is left alone; --topic takes it" for track in results
+        ]
 
-    infos = {name: track for name, track in tracks.items() if track.info}
-    return Contents(
-        [CameraTopics(track, infos.get(camera_info_topic(track.topic.name))) for track in taken], names
+    for topic in unread:
+        covered = chosen or _place(topic.name)[0] in {_place(track.name)[0] for track in taken}
+        if topic.count and _CAMERA_TYPE.search(topic.type) and not (covered or named_as_depth(topic.name)):
+            bag.findings.problem(_why_unread(topic))
+        else:
+            remarks.append(_why_unread(topic))
+    if not taken:
+        raise EnhanceError(
+            "; ".join([f"{bag.path} has no camera to enhance", *remarks, *bag.findings.problems])
+        )
+    for remark in remarks:
+        bag.findings.note(remark)
+    return [CameraTopics(track, _info_of(track, contents)) for track in taken]
+
+
+def _chosen(bag: Bag, tracks: list[Track], unread: list[Topic], chosen: Sequence[str]) -> list[Track]:
+    pictures = {track.name.strip("/"): track for track in tracks if not track.depth}
+    reasons = {topic.name.strip("/"): _why_unread(topic) for topic in unread}
+    reasons |= {track.name.strip("/"): f"{track.name} holds depth, not pictures" for track in tracks}
+    names = dict.fromkeys(name.strip("/") for name in chosen)
+    for name in names:
+        if name not in pictures:
+            reason = reasons.get(name, f"/{name} is not a topic with pictures")
+            others = ", ".join(track.name for track in pictures.values()) or "none"
+            raise EnhanceError(f"{reason}; {bag.path} has {others}")
+    return [pictures[name] for name in names]
+
+
+def _is_camera_like(topic: Topic) -> bool:
+    return bool(_CAMERA_TYPE.search(topic.type) or _CAMERA_LIKE_TYPE.search(topic.type))
+
+
+def _why_unread(topic: Topic) -> str:
+    if not topic.count:
+        return f"{topic.name} is passed over: it has no messages"
+    if type_of(topic) in CAMERA_TYPES:
+        return f"{topic.name} changes its type, and its {topic.type} messages are passed over"
+    form = topic.type if type_of(topic) else f"{topic.type} in {topic.serialization}"
+    return f"{topic.name} is passed over: {form} is not a type that is read"
+
+
+def _is_result(track: Track, pictures: list[Track]) -> bool:
+    """Whether this is CAMERA/enhanced/image, or CAMERA/NAME/image and made from that camera's frames."""
+    namespace, _, leaf = image_topic(track.name).rpartition("/")
+    camera, _, name = namespace.rpartition("/")
+    if name == "enhanced":
+        return True
+    # A result has its source's recording times to the nanosecond, as no second camera would.
+    return leaf == "image" and any(
+        camera in (image_topic(source.name), image_topic(source.name).rpartition("/")[0])
+        and source is not track
+        and track.frame_id == source.frame_id
+        and set(track.stamps[:1]) & set(source.stamps)
+        and track.times[0] in source.times
+        for source in pictures
     )
 
 
-def _sample_topics(bag: Bag) -> tuple[dict[str, Track], set[str]]:
-    tracks: dict[str, Track] = {}
-    names = set()
-    for _, storage in bag.storages():
-        names |= {topic.name for topic in storage.topics}
-        due: dict[Topic, int] = {}
-        for topic in storage.topics:
-            if topic.count and type_of(topic) in (IMAGE, COMPRESSED, CAMERA_INFO):
-                track = tracks.setdefault(topic.name, Track(topic))
-                if track.holds(topic):
-                    if track.count < SAMPLED_MESSAGES:
-                        due[topic] = min(topic.count, SAMPLED_MESSAGES - track.count)
-                    track.count += topic.count
-        for message in storage.messages(list(due)) if due else ():
-            if due[message.topic]:
-                due[message.topic] -= 1
-                tracks[message.topic.name].sample(message)
-                if not any(due.values()):
-                    break
-    return tracks, names
+def _info_of(track: Track, contents: Contents) -> Track | None:
+    realsense = re.sub("/image/data$", "/info/camera_info", track.name)
+    found = (contents.tracks.get(name) for name in (camera_info_topic(image_topic(track.name)), realsense))
+    return next((each for each in found if each and each.info), None)
+
+
+def _place(name: str) -> tuple[str, int]:
+    """The camera that a topic belongs to, and its rank among that camera's variants."""
+    namespace, _, leaf = image_topic(name).rpartition("/")
+    return (namespace + "/", VARIANTS.index(leaf)) if leaf in VARIANTS else (image_topic(name), 0)
 
 
 def _one_for_each_camera(pictures: list[Track], findings: Findings) -> list[Track]:
-    def place(track: Track) -> tuple[str, int]:
-        base = base_topic(track.topic.name)
-        namespace, _, leaf = base.rpartition("/")
-        return (namespace + "/", VARIANTS.index(leaf)) if leaf in VARIANTS else (base, 0)
-
     cameras = defaultdict(list)
-    fresh = [track for track in pictures if not place(track)[0].endswith("/enhanced/")]
-    for track in fresh or pictures:
-        cameras[place(track)[0]].append(track)
+    for track in pictures:
+        cameras[_place(track.name)[0]].append(track)
     taken = []
     for variants in cameras.values():
-        most = max(track.count for track in variants)
+        most = max(track.frames for track in variants)
         variants.sort(
             key=lambda track: (
                 not track.encoding,
                 track.encoding == "mono8",
-                track.count < NEARLY_ALL * most,  # a throttled preview
-                type_of(track.topic) == COMPRESSED,
-                place(track)[1],
+                track.frames < NEARLY_ALL * most,
+                type_of(track.topic) != IMAGE,
+                track.video is not None,
+                _place(track.name)[1],
             )
         )
         taken.append(variants[0])
         if len(variants) > 1:
-            best, *others = (track.topic.name for track in variants)
+            best, *others = (track.name for track in variants)
             findings.note(f"took {best}, not {', '.join(others)} of the same camera; --topic chooses")
     return taken
-
-
-class FrameReader:
-    """Decodes one topic's messages, and keeps account of those that fail."""
-
-    def __init__(self, findings: Findings, bit_depth: int) -> None:
-        self.findings = findings
-        self.decoder = Decoder(bit_depth)
-        self.failures = 0
-        self.topic = ""
-
-    def read(self, message: Message) -> tuple[Any, Picture] | None:
-        try:
-            content = deserialize(message)
-            return content, self.decoder.decode(content)
-        except EnhanceError as error:
-            self.failures += 1
-            self.topic = message.topic.name
-            if self.failures <= NAMED_FRAMES:
-                self.findings.problem(
-                    f"{self.topic}, the frame recorded at {message.time / 1e9:.3f} s: {error}"
-                )
-            return None
-
-    def finish(self) -> None:
-        if self.failures > NAMED_FRAMES:
-            self.findings.problem(f"{self.topic}: {self.failures} unreadable frames in all")
-
-
-def open_topic(bag: Bag, camera: CameraTopics, bit_depth: int) -> Camera:
-    track, name = camera.images, camera.images.topic.name
-
-    def read(wanted: Wanted) -> Iterator[Shot]:
-        reader = FrameReader(bag.findings, bit_depth)
-        for index, message in enumerate(bag.messages(track.holds)):
-            if wanted(index) and (found := reader.read(message)):
-                content, picture = found
-                exact = stamp_ns(content), message.time, content.header.frame_id, picture.encoding
-                yield Shot(picture.rgb, stamp_seconds(content), f"{index:06d}", index, *exact)
-        reader.finish()
-
-    return Camera(name, track.count, track.rate, read, bag.findings)

@@ -182,10 +182,17 @@ class McapCopy:
         channel = self.source.channels[topic.id]
         schema = self.source.schemas.get(channel.schema_id)
         key = (schema.name, schema.encoding, schema.data) if schema else None
+        details = channel.metadata
+        if topic.definition:
+            ros1 = topic.serialization == "ros1"
+            name = topic.type.replace("/msg/", "/") if ros1 else topic.type
+            key = name, "ros1msg" if ros1 else "ros2msg", topic.definition.text.encode()
+            renewed = {"topic_type_hash": topic.type_hash, "md5sum": topic.definition.md5}
+            details = {field: renewed.get(field, value) for field, value in details.items()}
         if key and key not in self.schemas:
             self.schemas[key] = self.writer.register_schema(*key)
         self.channels[topic] = self.writer.register_channel(
-            topic.name, channel.message_encoding, self.schemas[key], channel.metadata
+            topic.name, channel.message_encoding, self.schemas[key], details
         )
 
     def write(self, message: Message) -> None:

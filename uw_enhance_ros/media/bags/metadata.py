@@ -99,6 +99,10 @@ def describe(files: list[Tally], original: Metadata) -> Metadata:
         for topic, like in file.originals.items():
             known = deepcopy(stated.get((like.name, like.type), {}))  # shared lists would become YAML aliases
             fields = _fields(like, version) | known | {"name": topic.name}
+            if topic.definition:
+                fields["type"] = topic.type
+                if fields.get("type_description_hash"):
+                    fields["type_description_hash"] = topic.type_hash
             entry = entries.setdefault(_key(fields), {"topic_metadata": fields, "message_count": 0})
             entry["message_count"] += file.counts[topic]
     compression_mode = "MESSAGE" if any(file.packed_messages for file in files) else ""

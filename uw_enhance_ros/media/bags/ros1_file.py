@@ -160,6 +160,8 @@ class Ros1Copy:
 
     def add(self, topic: Topic) -> None:
         arguments: dict[str, Any] = dict(self.source.connections[topic.id], topic=topic.name)
+        if topic.definition:
+            arguments.update(msgtype=topic.type, msgdef=topic.definition.text, md5sum=topic.definition.md5)
         key = tuple(arguments.values())  # a publisher that reconnected is listed twice, which rosbags refuses
         if key not in self._distinct:
             self._distinct[key] = self.writer.add_connection(**arguments)

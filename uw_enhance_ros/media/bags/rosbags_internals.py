@@ -1,14 +1,39 @@
 """Every use of what rosbags does not document. test_rosbags_internals.py fails when any of it changes."""
 
+import struct
 from functools import partial
 
 import lz4.frame
 from rosbags.rosbag1 import Writer
 from rosbags.rosbag1.reader import Header, RecordType, read_uint32
 from rosbags.rosbag1.writer import WriteChunk
+from rosbags.serde import SerdeError
 from rosbags.typesys.msg import normalize_msgtype
+from rosbags.typesys.store import Typestore
 
-__all__ = ["Header", "RecordType", "Ros1Writer", "normalize_msgtype", "read_uint32"]
+__all__ = [
+    "Header",
+    "RecordType",
+    "Ros1Writer",
+    "Typestore",
+    "deserialize_ros1",
+    "normalize_msgtype",
+    "read_uint32",
+]
+
+
+def deserialize_ros1(
+    store: Typestore, data: bytes | memoryview, name: str
+) -> tuple[object, bytes | memoryview]:
+    """A message and the bytes after it. ROS ignores those, but rosbags' public call refuses them."""
+    definition = store.get_msgdef(name)
+    try:
+        content, end = definition.deserialize_ros1(data, 0, definition.cls, store)
+    except (struct.error, ValueError) as error:
+        raise SerdeError(str(error)) from error
+    if end > len(data):
+        raise SerdeError("cut short")
+    return content, data[end:]
 
 
 class Ros1Writer(Writer):

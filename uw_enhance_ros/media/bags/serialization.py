@@ -1,29 +1,74 @@
-"""Images and camera info to and from the bytes in a bag. Other types are never looked into."""
+"""Cameras' messages and camera info to and from the bytes in a bag. Other types are never looked into."""
 
+import re
+from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import zstandard
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.media.bags.storage import MAX_RECORD_BYTES, Message, Topic, inflate
-from uw_enhance_ros.messages import stamp_ns
+from uw_enhance_ros.media.bags.rosbags_internals import Typestore, deserialize_ros1
+from uw_enhance_ros.media.bags.storage import MAX_RECORD_BYTES, Definition, Message, Topic, inflate
+from uw_enhance_ros.messages.types import CameraMessage, Header, Stamped
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+_VIDEO_FIELDS = {
+    "foxglove_msgs/msg/CompressedVideo": (
+        "builtin_interfaces/Time timestamp",
+        "string frame_id",
+        "uint8[] data",
+        "string format",
+    ),
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        "std_msgs/Header header",
+        "int32 width",
+        "int32 height",
+        "string encoding",
+        "uint64 pts",
+        "uint8 flags",
+        "bool is_bigendian",
+        "uint8[] data",
+    ),
+}
+CAMERA_TYPES = (IMAGE, COMPRESSED, *_VIDEO_FIELDS)
 
-# These three types are the same in every ROS 2 distribution, so a bag needs no definitions of its own.
-STORES = {"cdr": Stores.ROS2_HUMBLE, "ros1": Stores.ROS1_NOETIC}
-_store = cache(get_typestore)
+# These types are the same in every ROS 2 distribution, so a bag needs no definitions of its own.
+_STORES = {"cdr": Stores.ROS2_HUMBLE, "ros1": Stores.ROS1_NOETIC}
+
+
+@cache
+def _store(serialization: str) -> Typestore:
+    store = get_typestore(_STORES[serialization])
+    for name, fields in _VIDEO_FIELDS.items():
+        store.register(get_types_from_msg("\n".join(fields), name))
+    return store
 
 
 def type_of(topic: Topic) -> str:
     """The ROS 2 name of the type, or "" where its serialization is not one of ours."""
-    package, _, name = topic.type.replace("/msg/", "/").partition("/")
-    return f"{package}/msg/{name}" if topic.serialization in STORES else ""
+    parts = re.split("[/.:]+", topic.type)  # recorders outside ROS write foxglove.CompressedVideo
+    package = "foxglove_msgs" if parts[0] == "foxglove" else parts[0]
+    return f"{package}/msg/{parts[-1]}" if topic.serialization in _STORES else ""
+
+
+def as_compressed_image(topic: Topic) -> Topic:
+    """A topic like this one, but of CompressedImage, which its file may not have defined."""
+    if type_of(topic) == COMPRESSED:
+        return topic
+    store, ros1 = _store(topic.serialization), topic.serialization == "ros1"
+    return replace(
+        topic,
+        type=COMPRESSED,
+        type_hash=topic.type_hash and store.hash_rihs01(COMPRESSED),
+        definition=Definition(*store.generate_msgdef(COMPRESSED, ros_version=1 if ros1 else 2)),
+    )
 
 
 def is_zstd_message(message: Message) -> bool:
@@ -31,28 +76,64 @@ def is_zstd_message(message: Message) -> bool:
     return message.topic.serialization == "cdr" and message.data[:4] == zstandard.FRAME_HEADER
 
 
-def deserialize(message: Message) -> Any:
+def read_camera(message: Message) -> CameraMessage:
+    return _deserialize(message)[0]
+
+
+def read_info(message: Message) -> Stamped:
+    return _deserialize(message)[0]
+
+
+def has_baseline(info: Stamped) -> bool:
+    """Whether a CameraInfo is that of a stereo pair's second eye, by the fourth entry of its projection."""
+    return any(getattr(info, name)[3] for name in ("p", "P") if hasattr(info, name))
+
+
+def _deserialize(message: Message) -> tuple[Any, bytes | memoryview]:
+    """The content, whose class rosbags makes at run time, and any bytes after it."""
     topic, data = message.topic, message.data
     try:
+        if topic.serialization == "ros1":
+            return deserialize_ros1(_store("ros1"), data, type_of(topic))
         if is_zstd_message(message):
             size = zstandard.frame_content_size(data)
             data = inflate(data, "zstd", size if size >= 0 else MAX_RECORD_BYTES)
-        store = _store(STORES[topic.serialization])
-        read = store.deserialize_cdr if topic.serialization == "cdr" else store.deserialize_ros1
-        return read(data, type_of(topic))
+        return _store("cdr").deserialize_cdr(data, type_of(topic)), b""
     except (SerdeError, zstandard.ZstdError) as error:
         raise EnhanceError(f"not a valid {topic.type}") from error
 
 
-def derive(original: Message, topic: Topic, content: Any) -> Message:
-    """A message with the times and the compression of the `original`."""
-    store = _store(STORES[topic.serialization])
+def derive_image(original: Message, topic: Topic, header: Header, fields: Mapping[str, object]) -> Message:
+    """An Image or CompressedImage with the times and the compression of the `original`."""
+    content = _class(topic, type_of(topic))(_full_header(topic, header), **fields)
+    # The RealSense SDK defines Image with one more field, and the new topic inherits that definition.
+    extended = topic.serialization == "ros1" and topic.definition is None
+    return _derive(original, topic, content, _deserialize(original)[1] if extended else b"")
+
+
+def derive_info(original: Message, topic: Topic, header: Header, info: Stamped) -> Message:
+    """A CameraInfo under another header, with the times and the compression of the `original`."""
+    content: Any = copy(info)
+    content.header = _full_header(topic, header)
+    return _derive(original, topic, content, b"")
+
+
+def _class(topic: Topic, name: str) -> Callable[..., object]:
+    return _store(topic.serialization).types[name]
+
+
+def _full_header(topic: Topic, header: Header) -> object:
+    """A CompressedVideo has only the parts of a header."""
+    sequence = [getattr(header, "seq", 0)] if topic.serialization == "ros1" else []
+    return _class(topic, "std_msgs/msg/Header")(*sequence, header.stamp, header.frame_id)
+
+
+def _derive(original: Message, topic: Topic, content: object, tail: bytes | memoryview) -> Message:
+    store = _store(topic.serialization)
     write = store.serialize_cdr if topic.serialization == "cdr" else store.serialize_ros1
-    data = write(content, type_of(topic))
+    data: bytes | memoryview = write(content, type_of(topic))
+    if tail:
+        data = b"".join((data, tail))
     return original._replace(
         topic=topic, data=zstandard.compress(data, 1) if is_zstd_message(original) else data
     )
-
-
-def stamp_seconds(content: Any) -> float:
-    return stamp_ns(content) / 1e9  # rounded as in the node, so that both smooth alike

@@ -157,9 +157,24 @@ class SqliteCopy:
         if topic in self.source.topics:
             self.ids[topic] = topic.id
             return
-        row = list((self.source.topic_rows[topic.id] | {"id": None, "name": topic.name}).values())
+        fields = self.source.topic_rows[topic.id]
+        changes = {
+            "id": None,
+            "name": topic.name,
+            "type": topic.type,
+            "type_description_hash": topic.type_hash,
+        }
+        row = [changes.get(column, value) for column, value in fields.items()]
         added = self.database.execute(f"INSERT INTO topics VALUES ({','.join('?' * len(row))})", row)
         self.ids[topic] = added.lastrowid or 0
+        if topic.definition and self.database.execute("PRAGMA table_info(message_definitions)").fetchall():
+            self.database.execute(
+                "INSERT INTO message_definitions "
+                "(topic_type, encoding, encoded_message_definition, type_description_hash) "
+                "SELECT :type, 'ros2msg', :text, :hash "
+                "WHERE :type NOT IN (SELECT topic_type FROM message_definitions)",
+                {"type": topic.type, "text": topic.definition.text, "hash": topic.type_hash},
+            )
 
     def write(self, message: Message) -> None:
         self.database.execute(

@@ -14,6 +14,11 @@ from uw_enhance_ros.errors import EnhanceError
 MAX_RECORD_BYTES = 2**30
 
 
+class Definition(NamedTuple):
+    text: str
+    md5: str  # only ROS 1 states it
+
+
 @dataclass(eq=False)
 class Topic:
     """A topic of one file. A renamed copy keeps the `id`, and so inherits the type, definition and QoS."""
@@ -25,6 +30,7 @@ class Topic:
     serialization: str = "cdr"
     qos: str = ""
     type_hash: str = ""
+    definition: Definition | None = None  # only of a copy that is of another type
 
 
 class Message(NamedTuple):

@@ -1,0 +1,231 @@
+"""The way of each of a bag's cameras to its new topics."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple, Protocol, cast
+
+from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.media.bags import serialization
+from uw_enhance_ros.media.bags.bag import Bag
+from uw_enhance_ros.media.bags.cameras import CameraTopics, choose_cameras, image_topic
+from uw_enhance_ros.media.bags.reading import FrameReader, Recorded, measure_bit_depth
+from uw_enhance_ros.media.bags.storage import Message
+from uw_enhance_ros.media.bags.tracks import Contents, Track
+from uw_enhance_ros.media.camera import Findings
+from uw_enhance_ros.messages import (
+    DecodedFrame,
+    Decoder,
+    InfoMatcher,
+    Picture,
+    camera_info_topic,
+    compressed_fields,
+    compressed_topic,
+    enhanced_topic,
+    header_of,
+    image_fields,
+    stamp_ns,
+)
+from uw_enhance_ros.messages.pairing import Pairer
+from uw_enhance_ros.messages.types import Stamped, format_of
+
+SAME_CLOCK_NS = 10**9  # eyes whose stamps lag their recording times by more apart have a clock each
+SLOWEST_RATE = 1.0  # frames a second, for pairing eyes whose rate is unknown
+
+
+class InfoLane:
+    """Gives each enhanced frame a camera info with its header."""
+
+    def __init__(self, source: Track, name: str) -> None:
+        assert source.info
+        self.source, self.topic = source, replace(source.topic, name=name)
+        self._due: list[Message] = []
+        self.matcher: InfoMatcher[Recorded, Stamped] = InfoMatcher(self._derive)
+        self.matcher.receive(source.info)  # a latched info may be recorded after the first frames
+
+    def receive(self, message: Message) -> None:
+        with suppress(EnhanceError):  # it is copied like any message, and the one before stands in
+            self.matcher.receive(serialization.read_info(message))
+
+    def take(self) -> list[Message]:
+        """The new messages that are ready."""
+        due, self._due = self._due, []
+        return due
+
+    def _derive(self, frame: Recorded, info: Stamped) -> None:
+        self._due.append(serialization.derive_info(frame.message, self.topic, header_of(frame.content), info))
+
+
+class Lane:
+    """One camera's topic, and those that are made from it."""
+
+    def __init__(self, camera: CameraTopics, base: str, reader: FrameReader) -> None:
+        self.source, self.reader = camera.images, reader
+        self._raw = serialization.type_of(self.source.topic) == serialization.IMAGE
+        like = self.source.topic if self._raw else serialization.as_compressed_image(self.source.topic)
+        self.topic = replace(like, name=base if self._raw else compressed_topic(base))
+        self.info = InfoLane(camera.info, camera_info_topic(base)) if camera.info else None
+
+    def encode(self, frame: Recorded, picture: Picture) -> list[Message]:
+        png = not isinstance(frame.content, DecodedFrame) and "png" in format_of(frame.content).lower()
+        fields: Mapping[str, object] = (
+            image_fields(*picture)
+            if self._raw
+            else compressed_fields(*picture, codec="png" if png else "jpeg")
+        )
+        image = serialization.derive_image(frame.message, self.topic, header_of(frame.content), fields)
+        if not self.info:
+            return [image]
+        self.info.matcher.accompany(stamp_ns(frame.content), frame)
+        return [image, *self.info.take()]
+
+
+class View(NamedTuple):
+    """One camera's frame on its way through the enhancer."""
+
+    lane: Lane
+    frame: Recorded
+    picture: Picture
+
+
+class _Stream(Protocol):
+    def __call__(self, rgb: Frame, stamp: float, /) -> Frame: ...
+
+    def pair(self, left: Frame, right: Frame, stamp: float, /) -> tuple[Frame, Frame]: ...
+
+
+class Rig:
+    """The cameras that share a correction: one, or the two eyes of a stereo pair."""
+
+    def __init__(self, lanes: Sequence[Lane], job: Job, enhancer: Enhances) -> None:
+        self.lanes = lanes
+        self._stream = cast(_Stream, enhancer.stream(smoothing=job.smoothing))
+        self._ready: list[dict[int, Recorded]] = []  # by eye
+        self._pairer: Pairer[Recorded] = Pairer(lambda eye, frame: self._ready.append({eye: frame}))
+        self._half_period_ns = 0.5e9 / max(lane.source.rate or SLOWEST_RATE for lane in lanes)
+
+    def read(self, eye: int, message: Message) -> list[list[View]]:
+        """The frames that can now be enhanced, grouped by the moment that they show."""
+        self._add(eye, self.lanes[eye].reader.read(message))
+        return self._take()
+
+    def flush(self) -> list[list[View]]:
+        for eye, lane in enumerate(self.lanes):
+            self._add(eye, lane.reader.flush())
+        self._pairer.drain()
+        return self._take()
+
+    def report(self, findings: Findings) -> None:
+        for lane in self.lanes:
+            lane.reader.report()
+        if self.lanes[1:]:
+            left, right = (lane.source.name for lane in self.lanes)
+            alone = f", but for {self._pairer.unpaired} frame(s) without a partner" * bool(
+                self._pairer.unpaired
+            )
+            findings.note(f"{left} and {right} got one correction, as a stereo pair{alone}")
+
+    def enhance(self, views: list[View]) -> list[View]:
+        first, last = views[0].picture.rgb, views[-1].picture.rgb
+        seconds = views[0].frame.moment_ns / 1e9  # rounded as in the node, so that both smooth alike
+        # An eye without its partner stands for both, so that the smoothing carries on.
+        results = (
+            self._stream.pair(first, last, seconds) if self.lanes[1:] else [self._stream(first, seconds)]
+        )
+        return [
+            view._replace(picture=view.picture._replace(rgb=rgb))
+            for view, rgb in zip(views, results, strict=False)
+        ]
+
+    def _add(self, eye: int, frames: list[Recorded]) -> None:
+        for frame in frames:
+            if len(self.lanes) == 1:
+                self._ready.append({eye: frame})
+            elif pair := self._pairer.add(eye, frame.moment_ns, frame, self._half_period_ns):
+                self._ready.append(dict(enumerate(pair)))
+
+    def _take(self) -> list[list[View]]:
+        groups = [
+            [
+                View(self.lanes[eye], frame, picture)
+                for eye, frame in frames.items()
+                if (picture := self.lanes[eye].reader.picture(frame))
+            ]
+            for frames in self._ready
+        ]
+        self._ready.clear()
+        return [views for views in groups if views]
+
+
+def plan_rigs(bag: Bag, contents: Contents, job: Job, enhancer: Enhances) -> list[Rig]:
+    """Raises EnhanceError if there is no camera, or a new topic's name is taken."""
+    cameras = choose_cameras(bag, contents, job.topics)
+    bases = _name_outputs(cameras, contents, job.name)
+    rigs = []
+    sources: dict[str, str] = {}  # by the new topic
+    for eyes in _group_eyes(cameras):
+        tracks = [camera.images for camera in eyes]
+        bit_depth, by_stamps = measure_bit_depth(bag, tracks, job.bit_depth), _share_a_clock(tracks)
+        lanes = []
+        for camera in eyes:
+            track, base = camera.images, bases[camera.images]
+            reader = FrameReader(track, Decoder(bit_depth), job.findings, by_stamps=by_stamps)
+            has_info = base in sources or compressed_topic(base) in sources  # from another of its forms
+            lanes.append(lane := Lane(camera._replace(info=None) if has_info else camera, base, reader))
+            if sources.setdefault(lane.topic.name, track.name) != track.name:
+                raise EnhanceError(f"{sources[lane.topic.name]} and {track.name} are one camera; choose one")
+            job.findings.note(f"{track.name} -> {lane.topic.name}" + (", in 8 bits" if track.deep else ""))
+        rigs.append(Rig(lanes, job, enhancer))
+    return rigs
+
+
+def _name_outputs(cameras: list[CameraTopics], contents: Contents, name: str) -> dict[Track, str]:
+    sources = {camera.images: image_topic(camera.images.name) for camera in cameras}
+    claims = Counter(enhanced_topic(source) for source in set(sources.values()))
+    bases = {}
+    for track, source in sources.items():
+        # Cameras that share a namespace, such as /left and /right, each become a namespace.
+        usual = enhanced_topic(source if claims[enhanced_topic(source)] == 1 else f"{source}/image")
+        base = bases[track] = f"{usual.removesuffix('enhanced/image')}{name}/image"
+        for taken in {base, compressed_topic(base), camera_info_topic(base)} & contents.names:
+            raise EnhanceError(
+                f"the bag already has {taken}; choose another place with, say, --name {name}_2"
+            )
+    return bases
+
+
+def _group_eyes(cameras: list[CameraTopics]) -> list[tuple[CameraTopics, ...]]:
+    groups: dict[CameraTopics, tuple[CameraTopics, ...]] = {camera: (camera,) for camera in cameras}
+    for left, right in permutations(cameras, 2):
+        if groups.get(left) == (left,) and groups.get(right) == (right,) and _are_eyes(left, right):
+            groups[left] += groups.pop(right)
+    return list(groups.values())
+
+
+def _are_eyes(left: CameraTopics, right: CameraTopics) -> bool:
+    """Their names differ only by left and right, or only by a number where the second has a baseline."""
+    first, second = (image_topic(camera.images.name).lower() for camera in (left, right))
+    if "left" in first and second in ("right".join(first.rsplit("left", 1)), first.replace("left", "right")):
+        return True
+    baselines = [
+        bool(each and each.info and serialization.has_baseline(each.info)) for _, each in (left, right)
+    ]
+    numbers = zip(re.findall(r"\d+", first), re.findall(r"\d+", second), strict=False)
+    return (
+        baselines == [False, True]
+        and re.sub(r"\d+", "", first) == re.sub(r"\d+", "", second)
+        and [int(b) - int(a) for a, b in numbers if a != b] == [1]
+    )
+
+
+def _share_a_clock(tracks: Sequence[Track]) -> bool:
+    """Whether header stamps can time these cameras, and pair them."""
+    lags = [track.times[-1] - track.stamps[-1] for track in tracks if track.stamps]
+    apart = max(lags, default=0) - min(lags, default=0)
+    from_cameras = all(track.recorded_live for track in tracks)
+    return all(track.stamps_keep_time for track in tracks) and not (from_cameras and apart > SAME_CLOCK_NS)
