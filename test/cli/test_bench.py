@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 from uw_enhance_ros import Enhancer
 from uw_enhance_ros.bench.benchmark import run_benchmark
 from uw_enhance_ros.cli.main import app
-from uw_enhance_ros.cli.terminal import plain_console, show_benchmark
+from uw_enhance_ros.cli.printing import PlainConsole
+from uw_enhance_ros.cli.terminal import show_benchmark
 from uw_enhance_ros.evaluation.methods import Method
 
 
@@ -43,7 +44,7 @@ def test_another_device_is_checked_against_the_cpu(murky, capsys, strength, verd
     enhancer = Enhancer("dembff", device="cpu", strength=strength)
     elsewhere = Method("dembff", enhancer, enhancer.stream, device="elsewhere")
     results = run_benchmark([elsewhere], [murky()], [(64, 48)], frames=1, seconds=0, busy=False)
-    show_benchmark(plain_console(), results)
+    show_benchmark(PlainConsole(), results)
     assert verdict in capsys.readouterr().out
 
 

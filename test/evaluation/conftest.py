@@ -5,6 +5,7 @@ from PIL import Image
 
 from uw_enhance_ros.evaluation.compare import compare
 from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
+from uw_enhance_ros.media.video import VideoWriter
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,17 @@ def save():
         return folder
 
     return to_folder
+
+
+@pytest.fixture(scope="session")
+def film():
+    def at_10_hz(path, frames):
+        with VideoWriter(path, rate=10) as writer:
+            for index, frame in enumerate(frames):
+                writer.write(frame, index / 10)
+        return path
+
+    return at_10_hz
 
 
 @pytest.fixture(scope="session")

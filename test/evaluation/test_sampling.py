@@ -11,9 +11,8 @@ from rosbags.typesys import Stores, get_typestore
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.evaluation import sampling
 from uw_enhance_ros.evaluation.methods import Method
-from uw_enhance_ros.evaluation.sampling import Selection, choose_frames, open_excerpts
-from uw_enhance_ros.media import open_cameras
-from uw_enhance_ros.media.video import VideoWriter
+from uw_enhance_ros.evaluation.sampling import Excerpt, Selection, choose_frames, open_excerpts
+from uw_enhance_ros.media import Camera, Findings, open_cameras
 from uw_enhance_ros.messages import image_fields
 from uw_enhance_ros.metrics import psnr
 
@@ -32,13 +31,6 @@ class Spy:
         return lambda rgb, stamp: stamps.append(stamp) or rgb
 
 
-def film(path, frames):
-    with VideoWriter(path, rate=10) as writer:
-        for index, frame in enumerate(frames):
-            writer.write(frame, index / 10)
-    return path
-
-
 @given(st.integers(1, 2000), st.integers(1, 300), st.booleans())
 def test_chosen_frames_are_distinct_and_within_the_budget(total, budget, sequence):
     chosen = list(choose_frames(total, budget, sequence))
@@ -47,16 +39,26 @@ def test_chosen_frames_are_distinct_and_within_the_budget(total, budget, sequenc
     assert min(total, budget) - 12 < len(chosen) <= budget
 
 
-def test_a_long_recording_is_sampled_in_runs_with_a_fresh_stream_each(tmp_path, pan, evaluate):
+def test_a_long_recording_is_sampled_in_runs_with_a_fresh_stream_each(tmp_path, pan, film, evaluate):
     spy = Spy()
     (section,), _ = evaluate(film(tmp_path / "dive.mp4", pan(60, width=48, height=32)), spy.method, frames=24)
-    assert np.array(spy.streams) == pytest.approx(np.array([range(12), range(48, 60)]) / 10)
+    span, *runs = spy.streams
+    assert span == pytest.approx(np.arange(60) / 10)
+    assert np.array(runs) == pytest.approx(np.array([range(12), range(48, 60)]) / 10)
     assert section.coverage == "24 of 60 frames of a sequence, in 2 runs of consecutive frames."
     assert np.flatnonzero(np.isnan(section.scored.column("spy", "matches_1"))).tolist() == [0, 12]
     assert section.figures["spy"]["uiqm"].low is None  # two runs are too few for an interval
 
 
-def test_a_recording_that_states_no_length_is_counted(tmp_path, pan, monkeypatch):
+def test_a_long_recording_has_spans_of_seconds_from_start_to_end():
+    camera = Camera("dive", 18_000, 30.0, None, Findings())
+    excerpt = Excerpt(camera, None, True, 18_000, range(240), {})
+    assert (excerpt.spans[0], excerpt.spans[-1]) == (range(0, 150, 3), range(17_850, 18_000, 3))
+    assert (len(excerpt.spans), excerpt.drift_lag) == (6, 10)
+    assert replace(excerpt, chosen=range(18_000)).spans == [range(0, 18_000, 3)]
+
+
+def test_a_recording_that_states_no_length_is_counted(tmp_path, pan, film, monkeypatch):
     path = film(tmp_path / "dive.mp4", pan(30, width=48, height=32))
     monkeypatch.setattr(sampling, "open_cameras", lambda *_, **__: [replace(*open_cameras(path), count=None)])
     assert open_excerpts(path, Selection())[0].total == 30
@@ -103,7 +105,7 @@ def test_bad_pairs_are_named_and_the_rest_stay_aligned(tmp_path, save, pan, eval
         assert text in told
 
 
-def test_a_reference_video_pairs_frame_by_frame(tmp_path, pan, evaluate):
+def test_a_reference_video_pairs_frame_by_frame(tmp_path, pan, film, evaluate):
     frames = pan(4, width=48, height=32)
     video = film(tmp_path / "dive.mp4", frames)
     (section,), _ = evaluate(video, reference=video)
@@ -135,7 +137,8 @@ def test_a_ros_2_bag_is_streamed_with_its_stamps(tmp_path, pan, evaluate, store,
                 writer.write(connection, second * 10**9, typestore.serialize_cdr(message, kind))
     sections, _ = evaluate(bag, spy.method)
     assert [section.name for section in sections] == ["/down/image_raw", "/front/image_raw"]
-    assert spy.streams == [[100, 101, 102]] * 2
+    assert spy.streams == [[100, 101, 102]] * 4  # a span and a run for each camera
+    assert sections[1].scored.excerpt.node_arguments == {"image": "/front/image_raw"}
     assert sections[1].figures["raw"]["matches_median"].value > 30
     assert [clip.camera.name for clip in open_excerpts(bag, Selection(topics=["/front/image_raw"]))] == [
         "/front/image_raw"

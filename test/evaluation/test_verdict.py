@@ -1,3 +1,6 @@
+import shlex
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from uw_enhance_ros.evaluation.methods import RAW, Method
 from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
 from uw_enhance_ros.evaluation.scoring import score_excerpt
 from uw_enhance_ros.evaluation.section import sum_up
+from uw_enhance_ros.metrics.markers import CAN_READ_MARKERS
 
 TRANSMISSION, VEIL = 0.05, np.array([20, 110, 130])
 
@@ -22,9 +26,13 @@ RESTORE = Method("restore", lambda rgb: np.clip((rgb - VEIL) / TRANSMISSION, 0, 
 BLUR = Method("blur", lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 3))
 
 
+def section(source, *methods, **choices):
+    (excerpt,) = open_excerpts(source, Selection(**choices))
+    return sum_up(score_excerpt(excerpt, [RAW, *methods]))
+
+
 def verdicts(source, *methods, **choices):
-    (clip,) = open_excerpts(source, Selection(**choices))
-    return sum_up(score_excerpt(clip, [RAW, *methods])).verdicts
+    return section(source, *methods, **choices).verdicts
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +96,69 @@ def test_one_frame_gives_a_hedged_view_and_no_tracking_verdict(murky_clip):
     assert "too few frames" in found["viewing"].detail
     assert found["tracking"].winner is None
     assert "only one frame" in found["tracking"].detail
+
+
+@pytest.mark.slow
+def test_a_slow_swing_of_colour_is_pumping_though_it_is_no_flicker(tmp_path, pan, film):
+    def swinging():
+        return lambda rgb, stamp: steady.enhance(rgb) + np.uint8([13 + 13 * np.sin(2 * stamp), 0, 0])
+
+    steady = Method("steady", lambda rgb: RESTORE.enhance(rgb) // 2)
+    clip = film(tmp_path / "dive.mp4", [murky(pan(1)[0])] * 50)
+    found = section(clip, steady, Method("swinging", steady.enhance, swinging), frames=12)
+    assert found.figures["steady"]["drift"].value < 2 < 18 < found.figures["swinging"]["drift"].value
+    assert found.verdicts["viewing"].effects["swinging"].losses == ["pumps over seconds"]
+    assert found.verdicts["viewing"].winner == "steady"
+
+
+@pytest.mark.slow
+def test_burnt_in_text_is_left_out_and_shown(tmp_path, save):
+    frames = np.random.default_rng(0).normal(100, 1.5, (10, 240, 320, 3)).astype(np.uint8)
+    for second, frame in enumerate(frames):
+        cv2.putText(frame, f"DEPTH 41.7 m 12:30:0{second}", (36, 60), 0, 0.55, (255, 255, 255))
+    found = section(save(tmp_path, frames), BLUR)
+    assert found.scored.excerpt.sequence  # by the text's matches alone
+    for key, value in ("matches_median", 0), ("matches_usual", 0), ("followed", 0), ("poor", 100):
+        assert found.figures["raw"][key].value == value
+    assert "fixed to the camera" in found.tracking_notes[0]
+    assert found.scored.gallery.fixed_picture
+
+
+def test_a_still_camera_keeps_its_scene(tmp_path, save, pan):
+    found = section(save(tmp_path, pan(1) * 9), BLUR)
+    assert found.figures["raw"]["poor"].value == 0
+    assert "too little movement" in found.tracking_notes[0]
+
+
+def test_contrast_that_only_the_usual_threshold_needs_is_a_gain(tmp_path, save, pan):
+    dim = save(tmp_path, [frame // 8 for frame in pan(10)])
+    tracking = verdicts(dim, Method("bright", lambda rgb: rgb * 8), sequence=True)["tracking"]
+    assert "more matches at ORB's usual threshold" in tracking.effects["bright"].gains
+
+
+@pytest.mark.skipif(not CAN_READ_MARKERS, reason="this OpenCV has no marker detector")
+def test_markers_are_counted_for_each_method(tmp_path, save):
+    codes = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11)
+    draw = getattr(cv2.aruco, "generateImageMarker", None) or cv2.aruco.drawMarker
+    wall = np.pad(draw(codes, 5, 48), 120, constant_values=255)
+    frames = [murky(np.dstack([np.roll(wall, 20 * step - 60, axis=1)] * 3)) for step in range(6)]
+    found = section(save(tmp_path, frames), RESTORE, BLUR, sequence=True)
+    assert found.scored.overview.marker_families == ["APRILTAG_36h11"]
+    assert [found.figures[name]["markers"].value for name in ("restore", "blur")] == [1, 0]
+
+
+@pytest.mark.slow
+def test_the_verdict_ends_with_a_command_and_prefers_one_model_to_a_chain(murky_clip):
+    alone = replace(RESTORE, node_arguments={"model": "/my models/it's.safetensors"})
+    chain = replace(RESTORE, name="chain", chain_length=2)
+    for verdict in verdicts(murky_clip, chain, alone, sequence=True, bit_depth=12).values():
+        assert shlex.split(verdict.command) == [
+            *["ros2", "launch", "uw_enhance_ros", "enhance.launch.py"],
+            *["bit_depth:=12", "model:=/my models/it's.safetensors"],
+        ]
+
+
+def test_a_picture_for_trackers_is_not_offered_to_people(murky_clip):
+    found = verdicts(murky_clip, replace(RESTORE, for_viewing=False), sequence=True)
+    assert (found["viewing"].winner, found["viewing"].command) == ("raw", None)
+    assert found["tracking"].winner == "restore"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from uw_enhance_ros.metrics import added_flicker, blink_flicker
+from uw_enhance_ros.metrics import added_drift, added_flicker, blink_flicker
 
 
 def test_an_untouched_stream_shows_only_sensor_noise():
@@ -46,3 +46,14 @@ def test_evening_out_an_exposure_change_is_not_flicker(view):
 def test_flat_frames_give_a_finite_figure():
     black = np.zeros((1, 1, 3), np.uint8)
     assert added_flicker((black, black), (black, black + 3)) == pytest.approx(3, abs=0.2)
+
+
+def test_drift_is_a_change_of_mapping_and_not_of_scene(view):
+    def vivid(rgb):
+        return np.clip(3.0 * rgb - 170, 0, 255).astype(np.uint8)
+
+    raw = view(), view(40) + np.uint8(8)
+    assert added_drift(raw, raw) == pytest.approx(0, abs=0.01)
+    assert added_drift(raw, (vivid(raw[0]), vivid(raw[1]))) < 4  # of 24; clipping is why it is not 0
+    assert added_drift(raw, (view(), view(40))) < 2  # it evened out the brighter exposure
+    assert added_drift(raw, (raw[0], raw[1] + np.uint8([20, 0, 0]))) == pytest.approx(20, abs=1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from uw_enhance_ros.metrics import find_features, verified_matches
-from uw_enhance_ros.metrics.matching import KEYPOINT_BUDGET, Features
+from uw_enhance_ros.metrics.matching import KEYPOINT_BUDGET, Features, followed_corners, tracker_view
 
 
 def matches(first, second):
@@ -33,3 +33,10 @@ def test_matches_that_fit_no_camera_motion_are_dropped(view):
 @pytest.mark.parametrize("shape", [(1, 1, 3), (2, 5000, 3), (63, 63, 3), (240, 320, 3)])
 def test_blank_and_tiny_frames_have_no_matches(view, shape):
     assert matches(np.zeros(shape, np.uint8), view()) == 0
+
+
+def test_corners_are_followed_through_a_pan_but_not_through_a_cut(view):
+    pan = [tracker_view(view(3 * step)) for step in range(5)]
+    assert followed_corners(pan) > 150
+    assert followed_corners([*pan, tracker_view(view(15, seed=1))]) == 0
+    assert followed_corners(pan, usable=np.zeros_like(pan[0])) == 0

@@ -34,19 +34,20 @@ def bench(
     """
     from uw_enhance_ros.bench.benchmark import run_benchmark
     from uw_enhance_ros.bench.timing import SIZES, load_footage, parse_size
-    from uw_enhance_ros.cli.terminal import plain_console, progress_bars, show_benchmark
+    from uw_enhance_ros.cli.printing import PlainConsole
+    from uw_enhance_ros.cli.terminal import progress_bars, show_benchmark
     from uw_enhance_ros.evaluation.methods import load_models
 
     parsed_sizes = [parse_size(size) for size in sizes or SIZES]
     footage = load_footage(source)
     methods = load_models(models or (), device=device, threads=threads)
-    with progress_bars() as bars:
+    with progress_bars() as progress:
         results = run_benchmark(
-            methods, footage, parsed_sizes, frames=frames, seconds=seconds, busy=busy, progress=bars.track
+            methods, footage, parsed_sizes, frames=frames, seconds=seconds, busy=busy, progress=progress
         )
     if as_json:
         print(json.dumps(asdict(results), indent=2))
     else:
-        show_benchmark(plain_console(), results)
+        show_benchmark(PlainConsole(), results)
     if not all(check.agrees for check in results.agreement):
         raise typer.Exit(1)

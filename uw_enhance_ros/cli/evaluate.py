@@ -51,7 +51,8 @@ def evaluate(
 
     Exits with 3 if the report was written but part of the input could not be scored.
     """
-    from uw_enhance_ros.cli.terminal import plain_console, progress_bars, show_section
+    from uw_enhance_ros.cli.printing import PlainConsole
+    from uw_enhance_ros.cli.terminal import progress_bars, show_section
     from uw_enhance_ros.evaluation.compare import compare
     from uw_enhance_ros.evaluation.methods import load_models
     from uw_enhance_ros.evaluation.report import HTML, write_report
@@ -64,14 +65,14 @@ def evaluate(
     with tidy_termination(), staged(output, source=source, force=force, folder=True) as draft:
         excerpts = open_excerpts(source, selection)
         methods = load_models(models or (), device=device, strength=strength, threads=threads)
-        with progress_bars() as bars:
-            sections, findings = compare(excerpts, methods, progress=bars.track)
+        with progress_bars() as progress:
+            sections, findings = compare(excerpts, methods, progress=progress)
         write_report(draft, source.resolve().name, sections, findings)
 
     for section in sections:
         show_section(section)
     for finding in (*findings.notes, *findings.problems):
-        plain_console(stderr=True).print(finding, soft_wrap=True)
-    plain_console().print(f"\nOpen {output / HTML}", soft_wrap=True)
+        PlainConsole(stderr=True).print(finding, soft_wrap=True)
+    PlainConsole().print(f"\nOpen {output / HTML}", soft_wrap=True)
     if findings.problems:
         raise typer.Exit(INCOMPLETE)

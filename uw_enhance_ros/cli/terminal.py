@@ -1,48 +1,67 @@
-"""What `evaluate` and `bench` print. The console must have markup off, so that names stay text."""
+"""What `evaluate` and `bench` print."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 
 from rich import box
+from rich import progress as rich
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
 from uw_enhance_ros.bench.benchmark import Benchmark
-from uw_enhance_ros.evaluation.figures import FIGURES
+from uw_enhance_ros.cli.printing import PlainConsole, printable
+from uw_enhance_ros.evaluation.figures import GROUPS
+from uw_enhance_ros.evaluation.progress import Progress
 from uw_enhance_ros.evaluation.section import Section
+from uw_enhance_ros.evaluation.tracking import GAPS
+
+#: Figures stand in columns, so that ten methods fit 80 characters. The others' keys are short enough.
+_HEADINGS = {
+    "psnr": "PSNR, dB",
+    **{key: key.upper() for key in ("ssim", "rmse", "uiqm", "uciqe")},
+    "clipped": "clipped\n%",
+    "matches_median": "matches\nmedian",
+    "matches_worst_5": "worst\n5%",
+    "poor": "poor\n%",
+    **{f"matches_gap_{gap}": f"{gap}\napart" for gap in GAPS},
+    "matches_usual": "usual\nORB",
+    "followed": "corners\nfollowed",
+}
 
 
-def plain_console(*, stderr: bool = False) -> Console:
-    return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
-
-
-def progress_bars() -> Progress:
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
     """Shown only on a terminal, and redrawn only on progress, so that no thread disturbs a timing."""
-    console = plain_console(stderr=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        console=console,
-        auto_refresh=False,
-        transient=True,
-        disable=not console.is_terminal,
-    )
+    console = PlainConsole(stderr=True)
+    title = rich.TextColumn("{task.description}", markup=False)
+    columns = title, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeRemainingColumn()
+    with rich.Progress(
+        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+    ) as bars:
+        yield lambda steps, total=None, *, description: bars.track(
+            steps, total, description=printable(description)
+        )
 
 
 def show_section(section: Section) -> None:
-    console = plain_console()
+    console = PlainConsole()
     console.print(f"\n{section.name}", style="bold")
     console.print(section.coverage)
-    table = _table([""], list(section.figures))
-    for key, figure in FIGURES.items():
-        if key not in section.unavailable:
-            found = (figures[key] for figures in section.figures.values())
-            table.add_row(figure.label, *(figure.format(each.value) for each in found if each))
-    console.print(table)
+    for title, group in GROUPS.items():
+        if shown := {key: figure for key, figure in group.items() if key not in section.unavailable}:
+            table = _table([title], [_HEADINGS.get(key, key) for key in shown])
+            for method, found in section.figures.items():
+                table.add_row(
+                    method, *(shown[key].format(each.value) for key in shown if (each := found[key]))
+                )
+            console.print(table)
+    for note in section.tracking_notes:
+        console.print(note)
     for purpose, verdict in section.verdicts.items():
         console.print(f"For {purpose}: {verdict.headline} {verdict.detail}")
+        if verdict.command:
+            console.print(f"  {verdict.command}", style="bold", soft_wrap=True)
 
 
 def show_benchmark(console: Console, results: Benchmark) -> None:
@@ -76,5 +95,7 @@ def _table(names: list[str], numbers: list[str]) -> Table:
     return Table(
         *(Column(header, overflow="fold") for header in names),
         *(Column(header, justify="right", overflow="fold") for header in numbers),
-        box=box.SIMPLE,
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        collapse_padding=True,
     )

@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from uw_enhance_ros.evaluation.intervals import Estimate, widen_percentage
-from uw_enhance_ros.evaluation.scoring import FEWEST_TO_TRACK, GAPS, ScoredExcerpt
+from uw_enhance_ros.evaluation.scoring import ScoredExcerpt
+from uw_enhance_ros.evaluation.tracking import FEWEST_TO_TRACK, FLOW_FRAMES, GAPS
+from uw_enhance_ros.metrics.markers import CAN_READ_MARKERS
+from uw_enhance_ros.metrics.matching import CORNER_BUDGET
 
 
 class Figure(NamedTuple):
@@ -32,6 +35,7 @@ VIEWING = {
     "sharpness": Figure("Sharpness", "sharpness", 2, "Fine detail over coarse. Near 1 is a blur."),
     "clipped": Figure("Clipped, %", "clipped", 1, "Pixels that are black or burnt out."),
     "flicker": Figure("Flicker", "flicker", 2, "Change added between frames, in 8-bit levels."),
+    "drift": Figure("Drift, worst 5%", "drift", 1, "Colour change added in a second, in 8-bit levels.", 0.95),
 }
 TRACKING = {
     "matches_median": Figure("Matches, median", "matches_1", 0, "Verified, from one frame to the next.", 0.5),
@@ -41,6 +45,13 @@ TRACKING = {
         f"matches_gap_{gap}": Figure(f"Matches, {gap} frames apart", f"matches_{gap}", 0, "The median.", 0.5)
         for gap in GAPS[1:]
     },
+    "matches_usual": Figure(
+        "Matches, usual threshold", "matches_usual", 0, "The median, with ORB as it comes.", 0.5
+    ),
+    "followed": Figure(
+        "Corners followed", "followed", 0, f"Of {CORNER_BUDGET}, by optical flow for {FLOW_FRAMES} frames."
+    ),
+    "markers": Figure("Markers a frame", "markers", 2, "AprilTags and ArUco markers that were read."),
 }
 SPEED = {"ms": Figure("Time a frame, ms", "ms", 1, "The median, on the machine that made this report.", 0.5)}
 
@@ -59,6 +70,14 @@ def take_figures(scored: ScoredExcerpt, method: str) -> dict[str, Estimate | Non
 def why_unavailable(scored: ScoredExcerpt, key: str) -> str:
     if key in REFERENCE:
         return "the frames are too small" if scored.excerpt.references else "there are no references"
+    if key == "markers":
+        return "no markers were seen" if CAN_READ_MARKERS else "this OpenCV has no marker detector"
     if scored.excerpt.total == 1:
         return "there is only one frame"
+    if key == "drift" and scored.excerpt.sequence:
+        return (
+            "the recording is too short"
+            if scored.excerpt.spans
+            else "the frames have no times, or come too seldom"
+        )
     return "there are too few consecutive frames" if scored.excerpt.sequence else "these are unrelated stills"

@@ -6,12 +6,15 @@ from statistics import median
 from typing import NamedTuple
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from uw_enhance_ros.evaluation.methods import RAW
 from uw_enhance_ros.frames import Frame
 
 _CANDIDATES = 24
 _LONGEST_SIDE = 800
+_TINT = np.array([127, 0, 127], np.uint8)  # added to half the brightness
 
 
 class Example(NamedTuple):
@@ -26,8 +29,11 @@ class Example(NamedTuple):
 class Gallery:
     """Holds each method's best and worst frame so far, and evenly spaced candidates for its typical one."""
 
-    def __init__(self, score: str, expected_frames: int) -> None:
+    def __init__(self, score: str, expected_frames: int, fixed: NDArray[np.bool_] | None = None) -> None:
         self.score = score
+        self.fixed_picture: str | None = None
+        """The first frame, with what is fixed to the camera tinted."""
+        self._fixed = fixed
         self._stride = math.ceil(expected_frames / _CANDIDATES)
         self._gains: list[dict[str, float]] = []
         self._candidates: list[Example] = []
@@ -41,6 +47,9 @@ class Gallery:
         reference: Frame | None,
         scores: dict[str, dict[str, float]],
     ) -> None:
+        if not self._gains and self._fixed is not None and self._fixed.any():
+            small = cv2.resize(outputs[RAW.name], self._fixed.shape[::-1], interpolation=cv2.INTER_AREA)
+            self.fixed_picture = _data_url(np.where(self._fixed[..., None], small // 2 + _TINT, small))
         raw = scores[RAW.name][self.score]
         gains = {method: own[self.score] - raw for method, own in scores.items()}
         records = [
@@ -52,7 +61,8 @@ class Gallery:
         is_candidate = len(self._gains) % self._stride == 0
         self._gains.append(gains)
         if records or is_candidate:
-            pictures = {method: _data_url(output) for method, output in outputs.items()}
+            shown = outputs if is_candidate else {RAW.name, *(method for _, method in records)}
+            pictures = {method: _data_url(outputs[method]) for method in shown}
             example = Example(name, pictures, None if reference is None else _data_url(reference), gains)
             for holders, method in records:
                 holders[method] = example

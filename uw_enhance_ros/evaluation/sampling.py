@@ -17,6 +17,8 @@ from uw_enhance_ros.metrics import find_features, verified_matches
 
 RUN_LENGTH = 12
 DEFAULT_FRAMES = 20 * RUN_LENGTH
+#: Drift takes seconds to show, so it is measured on spans of its own, at a few frames a second.
+SPANS, SPAN_SECONDS, SPAN_RATE = 6, 5, 10
 
 _WANTED_BLOCKS = 8  # a short recording is cut into this many, which is enough for a confidence interval
 _PROBES = 7  # neighbouring pairs that are looked at, to tell a sequence from stills
@@ -46,6 +48,8 @@ class Excerpt:
     sequence: bool
     total: int
     chosen: Sequence[int]
+    node_arguments: dict[str, str]
+    """The launch arguments that give a node this camera, as far as the input tells."""
 
     @property
     def block(self) -> int:
@@ -55,6 +59,22 @@ class Excerpt:
         if len(self.chosen) < self.total:
             return RUN_LENGTH
         return min(max(self.total // _WANTED_BLOCKS, 1), RUN_LENGTH)
+
+    @property
+    def spans(self) -> list[range]:
+        """The frames on which drift is measured: none without times, or under one frame a second."""
+        rate = self.camera.rate
+        if not self.sequence or not rate or round(rate) < 1:
+            return []
+        length, step = round(SPAN_SECONDS * rate), max(round(rate / SPAN_RATE), 1)
+        if len(self.chosen) == self.total or self.total <= SPANS * length:
+            return [range(0, self.total, step)]
+        return [range(start, start + length, step) for start in spread(self.total - length + 1, SPANS)]
+
+    @property
+    def drift_lag(self) -> int:
+        """How many frames of a span make a second."""
+        return round(self.camera.rate / self.spans[0].step) if self.camera.rate and self.spans else 1
 
     def frames(self) -> Iterator[tuple[Shot, Frame | None]]:
         """Each readable frame, with its reference if the excerpt has references."""
@@ -104,7 +124,9 @@ def open_excerpts(source: Path, selection: Selection) -> list[Excerpt]:
         if partner and _count(partner) != total:
             raise EnhanceError(f"{camera.name} has {total} frames but its reference has {_count(partner)}")
         budget = DEFAULT_FRAMES if selection.frames is None else selection.frames
-        excerpts.append(Excerpt(camera, partner, sequence, total, choose_frames(total, budget, sequence)))
+        chosen = choose_frames(total, budget, sequence)
+        arguments = {"image": camera.name} if kind == "bag" else {}
+        excerpts.append(Excerpt(camera, partner, sequence, total, chosen, arguments | _given(selection)))
     return excerpts
 
 
@@ -113,8 +135,17 @@ def choose_frames(total: int, budget: int, sequence: bool) -> Sequence[int]:
     if not budget or total <= budget:
         return range(total)
     length = min(RUN_LENGTH, budget) if sequence else 1
-    starts = np.linspace(0, total - length, budget // length).astype(int).tolist()
-    return [start + step for start in starts for step in range(length)]
+    return [start + step for start in spread(total - length + 1, budget // length) for step in range(length)]
+
+
+def spread(total: int, most: int) -> list[int]:
+    """At most `most` distinct places, evenly from 0 to `total` - 1."""
+    return np.linspace(0, total - 1, min(most, total)).astype(int).tolist()
+
+
+def _given(selection: Selection) -> dict[str, str]:
+    """The user's choices that a node takes too."""
+    return {"bit_depth": str(selection.bit_depth)} if selection.bit_depth else {}
 
 
 def _count(camera: Camera) -> int:
@@ -136,7 +167,7 @@ def _shows_one_scene(camera: Camera) -> bool:
     total = _count(camera)
     if total < 2:
         return False
-    firsts = set(choose_frames(total - 1, _PROBES, sequence=False))
+    firsts = set(spread(total - 1, _PROBES))
     shots = camera.frames(lambda index: index in firsts or index - 1 in firsts)
     features = {shot.index: find_features(shot.rgb) for shot in shots}
     overlaps = [
@@ -175,4 +206,5 @@ def _paired_folders(name: str, inputs: Path, targets: Path, selection: Selection
     if sequence is None:
         # Inputs that share a target are versions of one picture, which overlap without being a recording.
         sequence = len({target for _, target in pairing.pairs}) == total and _shows_one_scene(references)
-    return Excerpt(camera, references, sequence, total, choose_frames(total, selection.frames or 0, sequence))
+    chosen = choose_frames(total, selection.frames or 0, sequence)
+    return Excerpt(camera, references, sequence, total, chosen, _given(selection))

@@ -1,12 +1,10 @@
 """Running every method on the same frames, and scoring each result."""
 
 import time
-from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from operator import methodcaller
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,56 +14,54 @@ from uw_enhance_ros.evaluation.appearance import appearance
 from uw_enhance_ros.evaluation.gallery import Gallery
 from uw_enhance_ros.evaluation.intervals import Estimate, estimate
 from uw_enhance_ros.evaluation.methods import RAW, Method
+from uw_enhance_ros.evaluation.overview import Overview, look_over
 from uw_enhance_ros.evaluation.progress import Progress, unseen
 from uw_enhance_ros.evaluation.sampling import Excerpt
+from uw_enhance_ros.evaluation.scores import ScoredFrame, Scores
+from uw_enhance_ros.evaluation.tracking import TrackingScorer
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media import Shot
 from uw_enhance_ros.metrics.flicker import flicker_thumbnail
-from uw_enhance_ros.metrics.matching import Features
+from uw_enhance_ros.metrics.markers import count_markers
+from uw_enhance_ros.metrics.matching import tracker_view
 from uw_enhance_ros.metrics.reference import SSIM_WINDOW
 
-GAPS = (1, 4, 8)
-FEWEST_TO_TRACK = 30
-
 _MOST_PIXELS_IN_PARALLEL = 10_000_000  # SSIM holds about ten float planes for each method
-
-Scores = dict[str, float]
-
-
-class ScoredFrame(NamedTuple):
-    number: int
-    name: str
-    stamp: float
-    run: int
-    scores: dict[str, Scores]
-    """By method. A score that this frame cannot give is absent."""
 
 
 @dataclass
 class ScoredExcerpt:
     excerpt: Excerpt
-    methods: list[str]
+    methods: dict[str, Method]
+    overview: Overview
     frames: list[ScoredFrame]
     gallery: Gallery
 
+    def frames_for(self, score: str) -> list[ScoredFrame]:
+        return self.overview.drift if score == "drift" else self.frames
+
+    def block_for(self, score: str) -> int:
+        """How many neighbouring values count as one piece of evidence."""
+        return self.excerpt.drift_lag if score == "drift" else self.excerpt.block
+
     def column(self, method: str, score: str) -> np.ndarray:
         """One value for each frame, NaN where there is none."""
-        return np.array([frame.scores[method].get(score, np.nan) for frame in self.frames])
+        return np.array([frame.scores[method].get(score, np.nan) for frame in self.frames_for(score)])
 
     def estimate(self, method: str, score: str, quantile: float | None = None) -> Estimate | None:
-        return estimate(self.column(method, score), block=self.excerpt.block, quantile=quantile)
+        return estimate(self.column(method, score), block=self.block_for(score), quantile=quantile)
 
 
 class _Run:
-    """One method on consecutive frames, or on one still. Each frame is enhanced, then scored."""
+    """One method on consecutive frames of one size, or on one still. Each frame is enhanced, then scored."""
 
     output: Frame
     _milliseconds: float
 
-    def __init__(self, method: Method, sequence: bool) -> None:
+    def __init__(self, method: Method, overview: Overview, *, sequence: bool) -> None:
         self._stream = method.start(sequence=sequence)
-        self._sequence = sequence
-        self._features: deque[Features] = deque(maxlen=max(GAPS))
+        self._overview = overview
+        self._tracking = TrackingScorer() if sequence else None
         self._thumbnails: tuple[Frame, Frame] | None = None
 
     def enhance(self, shot: Shot) -> None:
@@ -75,40 +71,33 @@ class _Run:
 
     def score(self, raw_thumbnail: Frame, reference: Frame | None) -> Scores:
         scores = {"ms": self._milliseconds, **_still_scores(self.output, reference)}
-        if self._sequence:
+        view = tracker_view(self.output)
+        usable = self._overview.usable(view)
+        if families := self._overview.marker_families:
+            scores["markers"] = count_markers(view, families, usable=usable)
+        if self._tracking:
             scores |= self._flicker(raw_thumbnail, flicker_thumbnail(self.output))
-            scores |= self._matches(self.output)
+            scores |= self._tracking.score(view, usable)
         return scores
 
     def _flicker(self, raw: Frame, output: Frame) -> Scores:
         before, self._thumbnails = self._thumbnails, (raw, output)
         return {"flicker": metrics.added_flicker((before[0], raw), (before[1], output))} if before else {}
 
-    def _matches(self, output: Frame) -> Scores:
-        features = metrics.find_features(output)
-        scores: Scores = {
-            f"matches_{gap}": metrics.verified_matches(self._features[-gap], features)
-            for gap in GAPS
-            if gap <= len(self._features)
-        }
-        if scores:
-            scores["poor"] = 100 * (scores["matches_1"] < FEWEST_TO_TRACK)
-        self._features.append(features)
-        return scores
-
 
 def score_excerpt(
     excerpt: Excerpt, methods: Sequence[Method], *, progress: Progress = unseen
 ) -> ScoredExcerpt:
     """`methods` starts with the raw frame."""
-    frames: list[ScoredFrame] = []
-    count, run_number = len(excerpt.chosen), -1
-    gallery = Gallery("psnr" if excerpt.references else "uciqe", count)
+    overview, frames = look_over(excerpt, methods, progress), list[ScoredFrame]()
+    count, run_number, expected = len(excerpt.chosen), -1, None
+    gallery = Gallery("psnr" if excerpt.references else "uciqe", count, overview.fixed)
     with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
         for shot, reference in progress(excerpt.frames(), count, description=excerpt.camera.name):
-            if not (excerpt.sequence and frames and shot.index == frames[-1].number + 1):
+            if not excerpt.sequence or (shot.index, shot.rgb.shape) != expected:
                 run_number += 1
-                runs = {method.name: _Run(method, excerpt.sequence) for method in methods}
+                runs = {method.name: _Run(method, overview, sequence=excerpt.sequence) for method in methods}
+            expected = shot.index + 1, shot.rgb.shape
             # Enhancing is timed, so it has the machine to itself. Scoring costs more, and is shared out.
             for run in runs.values():
                 run.enhance(shot)
@@ -119,7 +108,7 @@ def score_excerpt(
             scores[RAW.name]["ms"] = 0
             frames.append(ScoredFrame(shot.index, shot.name, shot.stamp, run_number, scores))
             gallery.offer(shot.name, {name: run.output for name, run in runs.items()}, reference, scores)
-    return ScoredExcerpt(excerpt, [method.name for method in methods], frames, gallery)
+    return ScoredExcerpt(excerpt, {method.name: method for method in methods}, overview, frames, gallery)
 
 
 def _still_scores(output: Frame, reference: Frame | None) -> Scores:

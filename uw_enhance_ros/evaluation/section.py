@@ -19,13 +19,22 @@ class Section:
     unavailable: dict[str, str]
     """The reason, for each figure that this input cannot give."""
     verdicts: dict[str, Verdict]
+    tracking_notes: list[str]
 
 
 def sum_up(scored: ScoredExcerpt) -> Section:
     figures = {method: take_figures(scored, method) for method in scored.methods}
     unavailable = {key: why_unavailable(scored, key) for key, found in figures[RAW.name].items() if not found}
     verdicts = {"viewing": judge_viewing(scored), "tracking": judge_tracking(scored)}
-    return Section(scored.excerpt.camera.name, _coverage(scored), scored, figures, unavailable, verdicts)
+    return Section(
+        scored.excerpt.camera.name,
+        _coverage(scored),
+        scored,
+        figures,
+        unavailable,
+        verdicts,
+        _tracking_notes(scored),
+    )
 
 
 def _coverage(scored: ScoredExcerpt) -> str:
@@ -38,3 +47,18 @@ def _coverage(scored: ScoredExcerpt) -> str:
     else:
         text = f"{share} pictures, taken as unrelated stills"
     return text + (", with references." if excerpt.references else ".")
+
+
+def _tracking_notes(scored: ScoredExcerpt) -> list[str]:
+    fixed, families, notes = scored.overview.fixed, scored.overview.marker_families, []
+    if fixed is not None and fixed.any():
+        share = max(fixed.mean(), 0.01)
+        notes.append(f"{share:.0%} of the picture is fixed to the camera, and was left out of tracking.")
+    elif fixed is None and scored.excerpt.sequence:
+        notes.append(
+            "There is too little movement to tell burnt-in text or parts of the vehicle from the scene. "
+            "They count as matches, unless --mask covers them."
+        )
+    if families:
+        notes.append(f"Markers seen: {', '.join(families)}.")
+    return notes

@@ -1,4 +1,4 @@
-"""Flicker: changes of brightness and colour over time that an enhancer adds, in 8-bit levels a frame."""
+"""Flicker and drift: changes of brightness and colour over time that an enhancer adds, in 8-bit levels."""
 
 from collections.abc import Callable
 
@@ -16,6 +16,9 @@ _SENSOR_NOISE = 2.0
 
 _THUMBNAIL_SIZE = (160, 120)
 _GRID = (8, 6)
+_DRIFT_SIZE = (24, 18)
+#: Of two equal colours, the nearer is the better likeness: a cell of distance counts as this many levels.
+_LEVELS_A_CELL = 0.5
 
 
 def blink_flicker(stream: Callable[[Frame, float], Frame], scene: Frame | None = None) -> float:
@@ -48,6 +51,21 @@ def added_flicker(raw: tuple[Frame, Frame], enhanced: tuple[Frame, Frame]) -> fl
     origins = _origins(raw_before, raw_after)
     explained = _change(raw_before, raw_after, origins) @ _colour_gain(raw_after, after)
     return float(np.maximum(np.abs(_change(before, after, origins)) - np.abs(explained), 0).mean())
+
+
+def added_drift(raw: tuple[Frame, Frame], enhanced: tuple[Frame, Frame]) -> float:
+    """How far an enhancer moved the worst channel's mean between two frames about a second apart.
+
+    Only a change in how the same raw colours are rendered counts, so any fixed correction scores about 0.
+    So does an enhancer that evens out a change.
+    """
+    small = [_shrink(frame, _DRIFT_SIZE) for frame in (*raw, *enhanced)]
+    raw_before, raw_after, before, after = (frame.reshape(-1, 3).astype(np.float32) for frame in small)
+    places = np.indices(_DRIFT_SIZE[::-1], np.float32).reshape(2, -1).T * np.float32(_LEVELS_A_CELL)
+    likenesses = cv2.BFMatcher().match(np.hstack([raw_after, places]), np.hstack([raw_before, places]))
+    alike = [likeness.trainIdx for likeness in likenesses]
+    remapped = after - before[alike] - (raw_after - raw_before[alike]) @ _colour_gain(small[0], small[2])
+    return float(np.minimum(np.abs(remapped.mean(axis=0)), np.abs((after - before).mean(axis=0))).max())
 
 
 def _origins(before: Frame, after: Frame) -> np.ndarray:

@@ -16,7 +16,7 @@ from uw_enhance_ros.media import Findings
 
 HTML, JSON, CSV = "report.html", "summary.json", "frames.csv"
 
-_SCORES = list(dict.fromkeys(figure.score for figure in FIGURES.values()))
+_SCORES = list(dict.fromkeys(figure.score for figure in FIGURES.values() if figure.score != "drift"))
 _FORMULA_STARTS = tuple("=+-@\t\r")
 
 
@@ -44,11 +44,14 @@ def write_report(folder: Path, title: str, sections: Sequence[Section], findings
 
 
 def _summary(section: Section) -> dict[str, object]:
+    overview = section.scored.overview
     return {
         "name": section.name,
         "sequence": section.scored.excerpt.sequence,
         "frames": section.scored.excerpt.total,
         "frames_scored": len(section.scored.frames),
+        "fixed_share": None if overview.fixed is None else float(overview.fixed.mean()),
+        "marker_families": overview.marker_families,
         "verdicts": {purpose: asdict(verdict) for purpose, verdict in section.verdicts.items()},
         "methods": {
             method: {key: found._asdict() if found else None for key, found in figures.items()}

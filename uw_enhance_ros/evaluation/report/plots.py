@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from uw_enhance_ros.evaluation.figures import FIGURES
+from uw_enhance_ros.evaluation.sampling import spread
 from uw_enhance_ros.evaluation.scoring import ScoredExcerpt
 
 WIDTH, HEIGHT = 440, 150
 
 _TITLES = {
     **{key: FIGURES[key].label for key in ("psnr", "ssim", "uiqm", "uciqe", "cast", "flicker")},
+    "drift": "Drift in a second",
     "matches_1": "Verified matches with the frame before",
+    "markers": "Markers read",
     "ms": FIGURES["ms"].label,
 }
 _X_TICKS = 5
@@ -28,29 +31,28 @@ class Plot(NamedTuple):
 
 
 def plots(scored: ScoredExcerpt) -> list[Plot]:
+    return [plot for score, title in _TITLES.items() if (plot := _plot(scored, score, title))]
+
+
+def _plot(scored: ScoredExcerpt, score: str, title: str) -> Plot | None:
     """Frames are spaced evenly, because short runs would vanish on the true time axis of a long recording."""
-    frames = scored.frames
-    if len(frames) < 2:
-        return []
+    frames = scored.frames_for(score)
+    columns = {method: scored.column(method, score) for method in scored.methods}
+    values = np.concatenate(list(columns.values()))
+    if len(frames) < 2 or np.isnan(values).all():
+        return None
     xs = np.linspace(0, WIDTH, len(frames))
     runs = [frame.run for frame in frames]
     timed = scored.excerpt.camera.rate is not None
     x_ticks = [
         (float(xs[at]), _clock(frames[at].stamp - frames[0].stamp) if timed else str(frames[at].number + 1))
-        for at in np.unique(np.linspace(0, len(frames) - 1, _X_TICKS).astype(int))
+        for at in spread(len(frames), _X_TICKS)
     ]
-    found = []
-    for score, title in _TITLES.items():
-        columns = {method: scored.column(method, score) for method in scored.methods}
-        values = np.concatenate(list(columns.values()))
-        if np.isnan(values).all():
-            continue
-        ticks = _round_ticks(np.nanmin(values), np.nanmax(values))
-        ends = ticks[[0, -1]], (HEIGHT, 0)
-        y_ticks = [(float(np.interp(tick, *ends)), f"{tick:g}") for tick in ticks]
-        paths = {method: _path(xs, np.interp(column, *ends), runs) for method, column in columns.items()}
-        found.append(Plot(title, x_ticks, y_ticks, paths))
-    return found
+    ticks = _round_ticks(np.nanmin(values), np.nanmax(values))
+    ends = ticks[[0, -1]], (HEIGHT, 0)
+    y_ticks = [(float(np.interp(tick, *ends)), f"{tick:g}") for tick in ticks]
+    paths = {method: _path(xs, np.interp(column, *ends), runs) for method, column in columns.items()}
+    return Plot(title, x_ticks, y_ticks, paths)
 
 
 def _round_ticks(low: float, high: float) -> np.ndarray:
