@@ -9,6 +9,11 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+#: Only this long run, which is asked for by name, downloads anything.
+ALL_RECIPES = bool(os.environ.get("UW_ENHANCE_ALL_RECIPES"))
+if not ALL_RECIPES:
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_graph_cache(tmp_path_factory):
@@ -59,3 +64,25 @@ def random_weights(tmp_path_factory):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def vgg16(tmp_path_factory):
+    """Gives the perceptual loss a seeded, untrained VGG-16 in place of the published one."""
+    if ALL_RECIPES:
+        yield
+        return
+    import torch
+    from safetensors.torch import save_file
+
+    widths = {0: 64, 2: 64, 5: 128, 7: 128, 10: 256, 12: 256, 14: 256, 17: 512, 19: 512, 21: 512, 24: 512}
+    tensors, before, seeded = {}, 3, torch.Generator().manual_seed(0)
+    for layer, width in widths.items():
+        weight = torch.randn(width, before, 3, 3, generator=seeded) * (2 / (9 * before)) ** 0.5
+        tensors |= {f"features.{layer}.weight": weight, f"features.{layer}.bias": torch.zeros(width)}
+        before = width
+    path = tmp_path_factory.mktemp("vgg16") / "model.safetensors"
+    save_file(tensors, path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("huggingface_hub.hf_hub_download", lambda *_: path)
+        yield
