@@ -22,7 +22,7 @@ INSTALL = $(BIN)/python -m pip install $(PINS) --editable
 unexport SOURCE
 export DEMO_SOURCE := $(value SOURCE)
 
-.PHONY: demo test quick lint
+.PHONY: demo test quick lint installs
 
 demo: $(VENV)/.installed
 	@$(BIN)/uw-enhance demo $${DEMO_SOURCE:+"$$DEMO_SOURCE"}
@@ -37,6 +37,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+installs: $(VENV)/.installed-dev
+	$(BIN)/python test/matrix.py newest floors
 
 $(VENV)/.installed: setup.py package.xml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Needs Python 3.10 or newer: make PYTHON=python3.12 ...")'
