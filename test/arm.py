@@ -2,8 +2,8 @@
 
 python test/arm.py [--keep FOLDER] [--torch VERSION]
 
-It needs Debian's or Ubuntu's qemu-user-static and mmdebstrap, and uv, which the dev extra has. Emulation shows
-that the wheels install and compute the same. It says nothing about speed, ROS or a GPU.
+It needs Debian's or Ubuntu's qemu-user-static and mmdebstrap, and uv, which the dev extra has.
+Emulation shows that the wheels install and compute the same. It says nothing about speed, ROS or a GPU.
 """
 
 import argparse

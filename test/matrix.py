@@ -1,6 +1,6 @@
 """Installs a built wheel beside other versions of everything, and uses it from outside the checkout.
 
-python test/matrix.py [newest] [floors] [numpy1] [kilted] [-- pytest arguments]
+python test/matrix.py [newest] [floors] [humble] [numpy1] [kilted] [-- pytest arguments]
 
 It needs Linux x86_64 and uv, which the dev extra has. PyPI's torch brings about 5 GB to each version's cache.
 """
@@ -35,19 +35,20 @@ class Combination(NamedTuple):
 
 
 def floors():
-    """Each line of requirements.txt at its floor, but for NumPy, of which Humble ends up with 1.21.6."""
+    """Each line of requirements.txt at its floor, but for NumPy, whose first releases have no Python 3.10."""
     lines = re.findall(r"^([\w-]+)(?:>=([\d.]+))?", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
     assert all(floor for _, floor in lines), "every requirement needs a floor"
-    return [f"{name}=={floor}" for name, floor in lines if name != "numpy"] + ["numpy==1.21.6"]
+    return [f"{name}=={floor}" for name, floor in lines if name != "numpy"]
 
 
-# Ubuntu's colcon brings a coverage: 6.2 on 22.04, and 7.4.4 on 24.04.
+# What apt and colcon leave in place. There are no wheels of Humble, so Jazzy's stand in.
+UBUNTU_22 = ["numpy==1.21.6", "opencv-python-headless==4.5.4.60", "coverage==6.2"]
+UBUNTU_24 = ["numpy==1.26.4", "opencv-python-headless==4.6.0.66", "coverage==7.4.4"]
 COMBINATIONS = {
     "newest": Combination("3.13", "jazzy", ["coverage==7.4.4"]),
-    "floors": Combination("3.10", "jazzy", [*floors(), "opencv-python-headless==4.5.4.60", "coverage==6.2"]),
-    "numpy1": Combination(
-        "3.12", "jazzy", ["numpy==1.26.4", "opencv-python-headless==4.6.0.66", "coverage==7.4.4"], NODE_TESTS
-    ),
+    "floors": Combination("3.10", "jazzy", [*floors(), *UBUNTU_22]),
+    "humble": Combination("3.10", "jazzy", UBUNTU_22, NODE_TESTS),
+    "numpy1": Combination("3.12", "jazzy", UBUNTU_24, NODE_TESTS),
     "kilted": Combination("3.12", "kilted", [], NODE_TESTS),
 }
 
