@@ -42,7 +42,7 @@ setup(
             "ros-jazzy-sensor-msgs",
         ],
         "train": ["huggingface_hub", "lightning>=2.6", "pydantic>=2.5", "ruamel.yaml", "tensorboard"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "scikit-image", "uv"],
+        "dev": ["hypothesis", "import-linter>=2.18", "mypy", "pytest", "ruff", "scikit-image", "uv"],
     },
     entry_points={
         "console_scripts": [
