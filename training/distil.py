@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import torch
 from lightning.pytorch.utilities import rank_zero_only
@@ -44,7 +44,7 @@ class Hints(Objective):
         tasks = [list(teachers).index(str(source.task)) for source in recipe.sources.values() if source.share]
         self.teacher_of_source = torch.tensor(tasks)
         widths, passes = network.config.widths, network.restores + network.corrects
-        self.adapters: Any = nn.ModuleList(
+        self.adapters = nn.ModuleList(
             nn.ModuleList(
                 nn.Conv2d(width, width, 3, padding=1) for width in (widths[block + 1], widths[block]) * passes
             )
@@ -59,7 +59,7 @@ class Hints(Objective):
             if not len(own["input"]):
                 continue
             hints, guided = guided_features(teacher, own, block), guided_features(self.network, own, block)
-            for hint, features, adapter in zip(hints, guided, adapters, strict=True):
+            for hint, features, adapter in zip(hints, guided, cast(nn.ModuleList, adapters), strict=True):
                 # Relative to the hint's size, so that no teacher drowns the others.
                 losses.append(F.mse_loss(adapter(features), hint) / (2 * hint.square().mean() + 1e-8))
         return torch.stack(losses).mean()

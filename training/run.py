@@ -4,7 +4,6 @@ import logging
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import lightning
 import torch
@@ -114,7 +113,7 @@ def train(
 
 def _trainer(machine: Machine, out: Path) -> lightning.Trainer:
     on_gpu = machine.accelerator != "cpu" and torch.cuda.is_available()
-    precision: Any = machine.precision
+    precision = machine.precision
     if precision == "auto":
         precision = "16-mixed" if on_gpu else "32-true"
     try:
@@ -124,7 +123,7 @@ def _trainer(machine: Machine, out: Path) -> lightning.Trainer:
             num_nodes=machine.nodes,
             # Ablations and hint training leave some weights without a gradient.
             strategy="ddp_find_unused_parameters_true" if machine.devices * machine.nodes > 1 else "auto",
-            precision=precision,
+            precision=precision,  # type: ignore[arg-type]  # Lightning checks it.
             max_epochs=-1,
             gradient_clip_val=1,
             logger=TensorBoardLogger(out, name="tensorboard", version="", default_hp_metric=False),
