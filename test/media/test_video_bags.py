@@ -114,6 +114,13 @@ def test_a_recorder_outside_ros_and_a_sonar_beside_the_camera(
     assert shown(jazzy, tmp_path / "out.mcap", "video/front/enhanced/image/compressed") == true(range(20))
 
 
+@pytest.mark.parametrize("form", FORMS[:2])
+def test_motion_jpeg_in_a_video_message(form, jazzy, run, shown, video_camera, tmp_path):
+    packets = [(place, cv2.imencode(".jpg", video_camera.frame(place))[1]) for place in range(3)]
+    run(jazzy.write(tmp_path / "dive", jazzy.video("/cam/video", packets, form, "mjpeg")), tmp_path / "out")
+    assert shown(jazzy, tmp_path / "out") == true(range(3))
+
+
 def test_a_damaged_packet_is_a_loss_and_later_frames_are_true(jazzy, run, shown, video_camera, tmp_path):
     packets = list(video_camera.packets("h264"))
     packets[9] = (9, b"junk")
@@ -156,4 +163,4 @@ def test_memory_does_not_grow_with_the_length(jazzy, run, video_camera, tmp_path
             tracemalloc.stop()
 
     peak(1)  # imports and type definitions
-    assert peak(40) < peak(4) + 3 * 2**20  # the writer's chunk, and its copy
+    assert peak(20) < peak(2) + 2 * 2**20  # the writer's chunk, and its copy

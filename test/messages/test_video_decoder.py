@@ -1,13 +1,14 @@
 import re
 from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.messages import Decoder, VideoDecoder, is_video, stamp_ns, video
+from uw_enhance_ros.messages import Decoder, RgbConverter, VideoDecoder, is_video, stamp_ns, video
 
 CODECS = ["h264", "h265"]
 
@@ -97,6 +98,24 @@ def test_the_size_and_the_codec_may_change(video_camera):
         for _, data in video_camera.packets(codec, width=width)[:2]:
             shapes += [Decoder().decode(each).rgb.shape[1] for each in decoder.feed(message(data, 0, codec))]
     assert shapes == [64, 64, 96, 96, 64, 64]
+
+
+def test_empty_packets_are_no_loss(video_camera):
+    packets = [b"", *(data for _, data in video_camera.packets("h264")), b""]
+    decoder, frames = play([message(data) for data in packets], video_camera)
+    assert (len(frames), decoder.skipped, decoder.lost) == (20, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("colorspace", "color_range", "yuv"),
+    [(2, 0, (132, 82, 168)), (6, 1, (132, 82, 168)), (1, 1, (129, 85, 166)), (6, 2, (135, 75, 174))],
+    ids=["untagged", "BT.601", "BT.709", "full range"],
+)
+def test_colours_follow_the_matrix_and_range(colorspace, color_range, yuv):
+    planes = np.repeat(np.uint8(yuv), (256, 64, 64)).reshape(24, 16)
+    frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+    frame.colorspace, frame.color_range = colorspace, color_range
+    assert np.abs(RgbConverter()(frame) - np.array([200, 120, 40])).max() <= 2
 
 
 def test_ten_bits_stay_deep(video_camera):

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+import cv2
+
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import MAX_PIXELS, check_size
 from uw_enhance_ros.messages.types import (
@@ -32,9 +34,12 @@ _H264 = _Codec(
     re.compile(rb"\0\0\x01[\x01-\x05\x21-\x25\x41-\x45\x61-\x65]"),
 )
 _H265 = _Codec("hevc", re.compile(r"[hx]\.?265|hevc", re.IGNORECASE), re.compile(rb"\0\0\x01[\0-\x3f]"))
+_STILL_CODEC = re.compile("jpe?g|png", re.IGNORECASE)
 _ANNEX_B_START = re.compile(rb"\0\0+\x01")
 _LONGEST_DELAY = 64  # packets; twice the 16 frames, or 32 fields, that a stream may reorder
 _B_FRAME = 3  # FFmpeg's AV_PICTURE_TYPE_B
+_BT601 = (2, 5, 6)  # FFmpeg's AVColorSpace: unspecified, BT470BG and SMPTE170M
+_FULL_RANGE = 2  # AVCOL_RANGE_JPEG
 _UNBIASED = 0x42010  # swscale's POINT, FULL_CHR_H_INT and ACCURATE_RND; its default is a level too dark
 _HDR_TRANSFERS = {16: "PQ", 18: "HLG"}  # by FFmpeg's AVColorTransferCharacteristic
 
@@ -44,9 +49,9 @@ def _codec_of(message: CameraMessage) -> _Codec | None:
 
 
 def is_video(message: CameraMessage) -> bool:
-    """Whether this is a CompressedVideo, an FFMPEGPacket, or a CompressedImage that names a video codec."""
-    if hasattr(message, "timestamp") or hasattr(message, "pts"):
-        return True
+    """Whether this is a packet of video, rather than a picture that can be decoded by itself."""
+    if hasattr(message, "timestamp") or hasattr(message, "pts"):  # CompressedVideo, FFMPEGPacket
+        return not _STILL_CODEC.search(format_of(message))
     return not is_raw(message) and _codec_of(message) is not None
 
 
@@ -60,6 +65,11 @@ class RgbConverter:
 
     def __call__(self, frame: "VideoFrame", *, deep: bool = False) -> Samples:
         """With `deep`, a frame of over 8 bits comes as uint16 over the full range."""
+        plain = (
+            frame.format.name == "yuv420p" and frame.colorspace in _BT601 and frame.color_range != _FULL_RANGE
+        )
+        if plain and frame.width % 2 == frame.height % 2 == 0:
+            return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)  # several times quicker
         layout = "rgb48le" if deep and frame.format.components[0].bits > 8 else "rgb24"
         return self._reformatter.reformat(frame, format=layout, interpolation=_UNBIASED).to_ndarray()
 
@@ -103,6 +113,8 @@ class VideoDecoder:
         codec, data = _codec_of(message), bytes(message.data)
         if codec is None:
             raise EnhanceError(f"unsupported video codec {format_of(message)[:40]!r}; use H.264 or H.265")
+        if not data:  # from an encoder that is still filling its queue
+            return []
         if not _ANNEX_B_START.match(data):
             raise EnhanceError(
                 f"the {len(data)} bytes of a {codec.decoder} packet have no Annex B start code"

@@ -19,13 +19,10 @@ from uw_enhance_ros.messages.types import CameraMessage, Header, Stamped
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
-_VIDEO_FIELDS = {
-    "foxglove_msgs/msg/CompressedVideo": (
-        "builtin_interfaces/Time timestamp",
-        "string frame_id",
-        "uint8[] data",
-        "string format",
-    ),
+_FOXGLOVE_FIELDS = ("builtin_interfaces/Time timestamp", "string frame_id", "uint8[] data", "string format")
+_FOREIGN_TYPES = {
+    "foxglove_msgs/msg/CompressedVideo": _FOXGLOVE_FIELDS,
+    "foxglove_msgs/msg/CompressedImage": _FOXGLOVE_FIELDS,
     "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
         "std_msgs/Header header",
         "int32 width",
@@ -37,7 +34,7 @@ _VIDEO_FIELDS = {
         "uint8[] data",
     ),
 }
-CAMERA_TYPES = (IMAGE, COMPRESSED, *_VIDEO_FIELDS)
+CAMERA_TYPES = (IMAGE, COMPRESSED, *_FOREIGN_TYPES)
 
 # These types are the same in every ROS 2 distribution, so a bag needs no definitions of its own.
 _STORES = {"cdr": Stores.ROS2_HUMBLE, "ros1": Stores.ROS1_NOETIC}
@@ -46,7 +43,7 @@ _STORES = {"cdr": Stores.ROS2_HUMBLE, "ros1": Stores.ROS1_NOETIC}
 @cache
 def _store(serialization: str) -> Typestore:
     store = get_typestore(_STORES[serialization])
-    for name, fields in _VIDEO_FIELDS.items():
+    for name, fields in _FOREIGN_TYPES.items():
         store.register(get_types_from_msg("\n".join(fields), name))
     return store
 
