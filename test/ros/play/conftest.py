@@ -1,3 +1,5 @@
+import runpy
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -36,3 +38,9 @@ def bag(tmp_path_factory, scene):
 @pytest.fixture(scope="session")
 def nanoseconds():
     return lambda stamp: stamp.sec * 10**9 + stamp.nanosec
+
+
+@pytest.fixture(scope="session")
+def sender():
+    """The module sender.py."""
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("sender.py"))))

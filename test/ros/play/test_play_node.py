@@ -61,6 +61,63 @@ def test_a_looping_bag_gives_its_stamps_and_clock_and_stops_on_ctrl_c(play, bag,
     assert all(bag.received[0] <= nanoseconds(tick.clock) <= bag.received[-1] for tick in clock)
 
 
+def shows(rig, images, colour):
+    """Wait for a few frames of that colour."""
+    start = len(images)
+    rig.wait(
+        lambda: sum(np.abs(rig.rgb(image).mean((0, 1)) - colour).max() < 4 for image in images[start:]) >= 5
+    )
+
+
+def test_a_udp_port_takes_each_kind_of_stream_and_outlives_its_sender(play, sender):
+    port = sender.free_port()
+    process, rig = play("/udp", source=f"udp://127.0.0.1:{port}", frame_id="bow")
+    images = rig.listen("/udp/image_raw")
+    rig.wait(lambda: "playing" in process.log)
+    streams = [
+        ("rtp", "libx264"),
+        ("rtp", "libx265"),
+        ("mpegts", "libx264"),
+        ("rtp_mpegts", "libx264"),
+        ("h264", "libx264"),
+    ]
+    for outages, (muxer, codec) in enumerate(streams):
+        colour = (40 + 30 * outages, 150, 170)
+        frames = sender.packets(muxer.removeprefix("rtp_"), codec, colour)
+        with sender.UdpCamera(port, sender.in_rtp(frames) if muxer == "rtp_mpegts" else frames):
+            shows(rig, images, colour)
+            assert outages or "WARN" not in process.log
+            warnings = process.log.count("Still trying")
+        rig.wait(lambda warnings=warnings: process.log.count("Still trying") > warnings)
+    assert (images[0].width, images[0].height, images[0].header.frame_id) == (320, 240, "bow")
+    assert process.stop() == 0
+    assert "Traceback" not in process.log
+
+
+def test_a_sender_that_restarts_at_once_is_heard_without_reconnecting(play, sender):
+    port = sender.free_port()
+    process, rig = play("/rtp", source=f"rtp://127.0.0.1:{port}")
+    images = rig.listen("/rtp/image_raw")
+    rig.wait(lambda: "playing" in process.log)
+    for number, colour in ("20000", (40, 150, 170)), ("5", (170, 150, 40)):
+        with sender.UdpCamera(port, sender.packets("rtp", "libx264", colour, seq=number)):
+            shows(rig, images, colour)
+    assert "Still trying" not in process.log
+    assert process.stop() == 0
+
+
+def test_an_rtsp_camera_may_start_late_and_restart(play, sender):
+    port = sender.free_port()
+    process, rig = play("/rtsp", source=f"rtsp://pilot:secret@127.0.0.1:{port}/video")
+    images = rig.listen("/rtsp/image_raw")
+    rig.wait(lambda: "refused" in process.log)
+    for colour in (40, 150, 170), (170, 150, 40):
+        with sender.RtspCamera(port, colour):
+            shows(rig, images, colour)
+    assert process.stop() == 0
+    assert "secret" not in process.log
+
+
 def test_a_missing_source_is_one_line(play):
     process, _ = play("/missing", source="gone.mp4")
     assert process.wait() == 1
