@@ -15,6 +15,15 @@
     </transport_descriptors>
     <participant profile_name="uw_enhance_ros" is_default_profile="true">
       <rtps>
+        <builtin>
+          <discovery_config>
+            <!-- A node that starts later waits for the next announcement: 3 s by default. -->
+            <leaseAnnouncement>
+              <sec>0</sec>
+              <nanosec>500000000</nanosec>
+            </leaseAnnouncement>
+          </discovery_config>
+        </builtin>
         <userTransports>
           <transport_id>frame_sized_shared_memory</transport_id>
         </userTransports>

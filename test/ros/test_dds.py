@@ -61,3 +61,16 @@ def test_a_missing_profile_and_a_small_dev_shm_are_faults(monkeypatch):
     assert "--shm-size" in dds.choose_profile().fix
     os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = "gone.xml"
     assert "does not exist" in dds.choose_profile().fix
+
+
+@pytest.mark.parametrize("name", ["fastdds.xml", "fastdds_localhost.xml"])
+def test_each_profile_announces_twice_a_second(pytestconfig, name):
+    profile = ElementTree.parse(pytestconfig.rootpath / "config" / name)
+    assert [int(part.text) for part in profile.find(".//{*}leaseAnnouncement")] == [0, 500_000_000]
+
+
+def test_only_fast_dds_is_sent_to_the_profile():
+    assert "profile" in dds.loss_remedy("rmw_fastrtps_cpp")
+    for middleware, word in ("rmw_cyclonedds_cpp", "rmem_max"), ("rmw_zenoh_cpp", "router"):
+        assert word in dds.loss_remedy(middleware)
+        assert "profile" not in dds.loss_remedy(middleware)

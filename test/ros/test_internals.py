@@ -10,7 +10,7 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode
 
-from uw_enhance_ros.ros.internals import survive_impossible_transitions
+from uw_enhance_ros.ros.internals import given_parameters, survive_impossible_transitions
 
 pytestmark = pytest.mark.slow
 
@@ -49,3 +49,9 @@ def test_the_lifecycle_service_has_a_callback_that_can_be_wrapped(node):
     ):
         request = ChangeState.Request(transition=Transition(id=transition))
         assert service.callback(request, ChangeState.Response()).success is possible
+
+
+def test_parameters_that_were_given_are_known_before_they_are_declared(peer):
+    node = LifecycleNode("inspected", context=peer.context, cli_args=["--ros-args", "-p", "undeclared:=1"])
+    assert given_parameters(node) == ["undeclared"]
+    node.destroy_node()

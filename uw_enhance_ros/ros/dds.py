@@ -56,6 +56,17 @@ def choose_profile() -> Profile:
     return Profile(f"{shipped} (shipped)", shipped)
 
 
+def loss_remedy(middleware: str) -> str:
+    """What to do when large frames are lost under this RMW implementation."""
+    if "fastrtps" in middleware:
+        first = "start the camera driver with the shipped DDS profile (`uw-enhance doctor` prints the line)"
+    elif "zenoh" in middleware:
+        first = "check that the Zenoh router runs and that the camera driver reaches it"
+    else:
+        first = "enlarge the receive buffers (sysctl net.core.rmem_max and net.core.rmem_default)"
+    return f"{first}, make the camera reliable, or across a network use image_transport:=compressed"
+
+
 def driver_setting(profile: Path) -> str:
     """The shell line that gives another process, such as a camera driver, this profile."""
     return "export " + " ".join(f"{name}={shlex.quote(str(profile))}" for name in _variables_to_set())

@@ -1,6 +1,8 @@
 """Frames as rclpy's Image and CompressedImage."""
 
 import array
+from functools import cache
+from importlib import import_module
 
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
@@ -8,7 +10,23 @@ from std_msgs.msg import Header
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import compressed_fields, image_fields, image_size
 
-CameraMessage = Image | CompressedImage
+#: The message type of each form of a camera's topic. The last two need packages that may be absent.
+CAMERA_TYPES = {
+    "raw": "sensor_msgs/msg/Image",
+    "compressed": "sensor_msgs/msg/CompressedImage",
+    "ffmpeg": "ffmpeg_image_transport_msgs/msg/FFMPEGPacket",
+    "foxglove": "foxglove_msgs/msg/CompressedVideo",
+}
+
+
+@cache
+def message_class(type_name: str) -> type | None:
+    """None if its package is not installed."""
+    module, _, name = type_name.replace("/", ".").rpartition(".")
+    try:
+        return getattr(import_module(module), name, None)
+    except ImportError:
+        return None
 
 
 class ImageWriter:

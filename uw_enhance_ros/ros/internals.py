@@ -50,3 +50,8 @@ def survive_impossible_transitions(node: Node) -> None:
             return response
 
     service.callback = answer
+
+
+def given_parameters(node: Node) -> list[str]:
+    """The names that the command line and parameter files set for this node, declared or not."""
+    return list(node._parameter_overrides)

@@ -1,6 +1,8 @@
 """A node's settings are a frozen dataclass, each of whose fields is a ROS parameter with a rule."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -8,10 +10,13 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.ros.internals import given_parameters
 
 Value = bool | int | float | str
 V = TypeVar("V", bound=Value)
 S = TypeVar("S")
+
+_LIKENESS = 0.75  # by difflib: two swapped letters of five pass, and frame_rate for quality_rate does not
 
 
 @dataclass(frozen=True)
@@ -76,12 +81,31 @@ def rules(settings: type) -> dict[str, Rule]:
     return {item.name: Rule(item.name, *item.metadata["rule"]) for item in fields(settings)}
 
 
-def declare(node: Node, settings: type[S]) -> S:
-    """Declare the class's parameters, and give their checked starting values."""
+def misspelling(name: str, known: Collection[str]) -> str:
+    """A warning if this unknown name looks like a known one, or else nothing."""
+    meant = get_close_matches(name.lower(), known, 1, _LIKENESS)
+    return f"{name} is unknown and has no effect; did you mean {meant[0]}?" if meant else ""
+
+
+def declare(node: Node, settings: type[S], *, tolerated: Collection[str] = ()) -> S:
+    """Declare the class's parameters, and give their checked starting values.
+
+    Other parameters that the node was given are named in its log, unless they are `tolerated`.
+    """
     values = {}
     for name, rule in rules(settings).items():
         try:
             values[name] = rule.check(node.declare_parameter(name, rule.default, rule.descriptor()).value)
         except ParameterException:
             raise EnhanceError(f"{name} must be {rule.allowed}") from None
+    unused = []
+    for name in given_parameters(node):
+        if node.has_parameter(name) or name in tolerated or name.startswith("qos_overrides."):
+            continue
+        if warning := misspelling(name, [*values, "use_sim_time"]):
+            node.get_logger().warning(f"parameter {warning}")
+        else:
+            unused.append(name)
+    if unused:  # no warning, since a file keyed /** also holds other nodes' parameters
+        node.get_logger().info(f"not parameters of this node: {', '.join(unused)}")
     return settings(**values)

@@ -66,13 +66,21 @@ def test_a_stalled_consumer_does_not_slow_the_node(node, link, spawn, scene):
         f"n.create_subscription(m.Image, '{OUT}', lambda _: print('frame', flush=True), 1); rclpy.spin(n)",
     )
     node.wait(lambda: node.exchange(*link) and "frame" in consumer.log)
+    raw = scene(1280, 720)
+
+    def round_trip():
+        started = time.monotonic()
+        link[0].publish(sent := node.frame(raw))
+        node.wait(lambda: link[1][-1].header == sent.header)
+        return time.monotonic() - started
+
+    usual = min(round_trip() for _ in range(5))
     consumer.popen.send_signal(signal.SIGSTOP)
     try:
-        # More than the publisher's history and the shared-memory segment hold.
-        raw = scene(1280, 720)
-        for _ in range(30):
-            link[0].publish(sent := node.frame(raw))
-            node.wait(lambda sent=sent: link[1][-1].header == sent.header)
+        trips = [round_trip() for _ in range(40)]
+        # By the last ten, the publisher's history and the shared-memory segment are full. A publisher that
+        # waits then loses DDS's 100 ms on every frame, which a busy computer does not do to the quickest.
+        assert min(trips[-10:]) < usual + 0.075
     finally:
         consumer.popen.send_signal(signal.SIGCONT)
         consumer.stop()

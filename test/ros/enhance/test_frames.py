@@ -115,12 +115,15 @@ def test_quality_describes_its_frame_and_never_holds_one_up(node, link, trouble,
         "uciqe",
         "raw_uiqm",
         "raw_uciqe",
+        "effect",
         "processing_ms",
     ]
     expected = [uiqm(enhanced), uciqe(enhanced), uiqm(scene()), uciqe(scene())]
     assert [scores[key] for key in ("uiqm", "uciqe", "raw_uiqm", "raw_uciqe")] == pytest.approx(
         expected, abs=1e-3
     )
+
+    assert scores["effect"] == pytest.approx(node.difference(enhanced, scene()), rel=0.01)
 
     with trouble.flag("hold_metrics"):
         before = trouble.calls("metrics")

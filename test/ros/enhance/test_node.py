@@ -86,6 +86,30 @@ def test_absent_cuda_or_a_wrong_type_is_one_clear_error(spawn, setting, word):
     assert word in line.lower()
 
 
+def test_a_healthy_start_warns_only_of_a_misspelt_parameter(spawn, attach, pytestconfig):
+    process = spawn(
+        *NODE,
+        *("-r", "__ns:=/typo", "--params-file", pytestconfig.rootpath / "config/enhance.yaml"),
+        *(
+            "-p",
+            "strenght:=0.5",
+            "-p",
+            "frame_rate:=30",
+            "-p",
+            "qos_overrides./typo/image_raw.subscription.depth:=3",
+        ),
+    )
+    node = attach(process, "/typo/enhance_node")
+    node.status("OK", "waiting for the camera")
+    link = node.camera("/typo/image_raw"), node.listen("/typo/enhanced/image")
+    node.status("OK", "enhancing", meanwhile=lambda: node.exchange(*link))
+    assert node.get("qos_overrides./typo/image_raw.subscription.depth") == [3]
+    (warning,) = [line for line in process.log.splitlines() if "[INFO]" not in line]
+    assert "strenght is unknown and has no effect; did you mean strength?" in warning
+    assert "not parameters of this node: frame_rate\n" in process.log
+    assert process.stop() == 0
+
+
 def test_a_missing_library_names_the_interpreter_and_the_fix(spawn):
     process = spawn(
         "-c",

@@ -61,7 +61,7 @@ def test_both_eyes_get_one_correction(node, scene):
 def test_a_highlight_in_one_eye_sets_the_bit_depth_of_both(node):
     left = np.full((48, 64), 800, np.uint16)
     right = left.copy()
-    right[0, 0] = 4095
+    right[:3, :3] = 4095
     assert not node.set(strength=0)
     answers = exchange(node, left, right, encoding="mono16")
     assert not node.set(strength=1)
@@ -74,6 +74,22 @@ def test_stamps_pair_approximately_or_exactly(node):
     values = node.status("WARN", "raise sync_tolerance", meanwhile=lambda: publish(node, offset_ns=3 * 10**6))
     assert int(values["unpaired"]) > 0
     exchange(node)
+
+
+def test_an_eye_that_arrives_a_second_late_still_pairs(node):
+    exchange(node)
+    now = time.time_ns()
+    frames = [node.frame(stamp_ns=now + index * 10**9 // 30) for index in range(31)]
+    for camera, eye in zip(node.cameras, ("left", "right"), strict=True):
+        before = node.status()
+        for frame in frames:
+            camera.publish(frame)
+            time.sleep(1 / 30)
+        count = int(before[f"{eye}/frames_in"]) + len(frames)
+        after = node.status(
+            where=lambda values, eye=eye, count=count: int(values[f"{eye}/frames_in"]) == count
+        )
+    assert sum(int(after[key]) - int(before[key]) for key in ("frames_out", "dropped")) == len(frames)
 
 
 def test_an_eye_is_never_published_alone(node):

@@ -57,6 +57,8 @@ def full_name(node: Node) -> str:
 
 def summarise(session: Session) -> str:
     tally = session.tally
+    if any(camera.connecting for camera in session.inputs):
+        return "waiting for the camera"
     if not session.wanted:
         return "idle: nothing subscribes to the output"
     if len(tally.dropped.values()) > _TOLERATED_DROPS * len(tally.latencies.values()):

@@ -19,7 +19,7 @@ from uw_enhance_ros.pipeline.devices import release_device_memory, set_process_t
 from uw_enhance_ros.pipeline.enhancer import Enhancer
 from uw_enhance_ros.ros.enhance import diagnostics
 from uw_enhance_ros.ros.enhance.health import Fault
-from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.names import pinning_arguments, refuse_loops, resolve_wiring
 from uw_enhance_ros.ros.enhance.outputs import Outputs
 from uw_enhance_ros.ros.enhance.session import Eye, Session
 from uw_enhance_ros.ros.enhance.settings import Settings, StereoSettings
@@ -34,15 +34,17 @@ class EnhancingNode(LifecycleNode):
     """Configured, it holds the model and its publishers. Active, it also holds subscriptions and threads."""
 
     def __init__(self, name: str, prefixes: Sequence[str]) -> None:
-        super().__init__(name)
-        self._prefixes = prefixes
+        self._wiring = resolve_wiring(name, prefixes)
+        super().__init__(name, cli_args=pinning_arguments(self._wiring))
         self._enhancer: Enhancer | None = None
         self._eyes: list[Eye] = []
         self._session: Session | None = None
         self._finalized = False
         self._refusal = ""
 
-        self._settings = declare(self, Settings if len(prefixes) == 1 else StereoSettings)
+        self._settings = declare(
+            self, Settings if len(prefixes) == 1 else StereoSettings, tolerated=rules(StereoSettings)
+        )
         self.add_on_set_parameters_callback(self._change_parameters)
 
         # Apart from the default group, which is busy while a parameter change loads a model.
@@ -95,13 +97,14 @@ class EnhancingNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def _configure(self) -> None:
+        refuse_loops(self._wiring)
         self._enhancer = self._load(self._settings)
         # Their first call builds tables, which would stall the first frames.
         blank = np.zeros((16, 16, 3), np.uint8)
         uiqm(blank), uciqe(blank)
-        for prefix in self._prefixes:
-            source = ImageTopics.resolve(self, f"{prefix}image_raw")
-            self._eyes.append(Eye(prefix, source, Outputs(self, prefix, source)))
+        infos = [wiring.source.info for wiring in self._wiring]
+        for wiring in self._wiring:
+            self._eyes.append(Eye(wiring.prefix, wiring.source, Outputs(self, wiring, camera_infos=infos)))
 
     def _activate(self) -> None:
         assert self._enhancer is not None

@@ -1,7 +1,7 @@
 """What the node publishes for one camera."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from builtin_interfaces.msg import Time
@@ -13,10 +13,9 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import InfoMatcher
-from uw_enhance_ros.ros.enhance.names import ImageTopics
+from uw_enhance_ros.ros.enhance.names import Wiring
 from uw_enhance_ros.ros.images import ImageWriter, compressed_message
 
 _OVERRIDABLE = (
@@ -44,20 +43,19 @@ def _publish_info(publisher: Publisher, stamp: Time, info: CameraInfo) -> None:
 
 
 class Outputs:
-    def __init__(self, node: Node, prefix: str, source: ImageTopics) -> None:
-        self.topics = ImageTopics.resolve(node, f"{prefix}enhanced/image")
-        if self.topics.raw == source.raw:
-            raise EnhanceError(f"{source.raw} is both the input and the output; remap one of them")
+    def __init__(self, node: Node, wiring: Wiring, *, camera_infos: Collection[str]) -> None:
+        """`camera_infos` are the CameraInfo topics that the node reads."""
+        self.topics = wiring.target
         self._node = node
         self._writer = ImageWriter()
         self._publishers: list[Publisher] = []
         try:
             self._image = self._advertise(Image, self.topics.raw)
-            self._compressed = self._advertise(CompressedImage, self.topics.compressed)
-            self._quality = self._advertise(DiagnosticArray, f"{prefix}enhanced/quality")
+            self._compressed = self._advertise(CompressedImage, self.topics.forms["compressed"])
+            self._quality = self._advertise(DiagnosticArray, wiring.quality)
             # An output beside the input shares the camera's own camera_info, which must not be echoed.
             self.info: InfoMatcher[Time, CameraInfo] | None = None
-            if self.topics.info != source.info:
+            if self.topics.info not in camera_infos:
                 self.info = InfoMatcher(partial(_publish_info, self._advertise(CameraInfo, self.topics.info)))
         except Exception:
             self.close()

@@ -12,8 +12,9 @@ from std_msgs.msg import Header
 from uw_enhance_ros.errors import EnhanceError, one_line
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import Decoder, stamp_ns
+from uw_enhance_ros.messages.decode import Decodable
 from uw_enhance_ros.messages.pairing import Pairer
-from uw_enhance_ros.metrics import at_scoring_size, uciqe, uiqm, uiqm_parts
+from uw_enhance_ros.metrics import at_scoring_size, effect, uciqe, uiqm, uiqm_parts
 from uw_enhance_ros.pipeline.enhancer import Enhancer
 from uw_enhance_ros.ros.enhance.health import Tally
 from uw_enhance_ros.ros.enhance.inputs import Input
@@ -21,7 +22,6 @@ from uw_enhance_ros.ros.enhance.names import ImageTopics
 from uw_enhance_ros.ros.enhance.outputs import Outputs
 from uw_enhance_ros.ros.enhance.settings import Settings, StereoSettings
 from uw_enhance_ros.ros.enhance.worker import NewestWins
-from uw_enhance_ros.ros.images import CameraMessage
 
 
 class Eye(NamedTuple):
@@ -33,7 +33,7 @@ class Eye(NamedTuple):
 
 
 class _Arrival(NamedTuple):
-    messages: Sequence[CameraMessage]  # one an eye
+    messages: Sequence[Decodable]  # one an eye
     moment: float
 
 
@@ -48,8 +48,8 @@ class _Sample(NamedTuple):
 class Session:
     """Lasts from activation to deactivation.
 
-    The executor's thread only hands messages over. One thread enhances them and another scores the
-    results, and each takes just the newest, so nothing queues behind a slow model or the metrics.
+    The executor's thread only hands frames over, after decoding a video's. One thread enhances them and
+    another scores the results, and each takes just the newest, so nothing queues behind a slow model.
     """
 
     def __init__(
@@ -70,10 +70,11 @@ class Session:
                 group,
                 partial(self._receive, side),
                 outputs.info.receive if outputs.info else None,
+                bad_frames=self.tally.bad_frames,
             )
             for side, (prefix, source, outputs) in enumerate(eyes)
         ]
-        self._pairer: Pairer[CameraMessage] = Pairer(lambda side, message: self.tally.unpaired.add())
+        self._pairer: Pairer[Decodable] = Pairer(lambda side, message: self.tally.unpaired.add())
         self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
         self._decoder = self._new_decoder()
         self._quality_due = 0.0
@@ -109,13 +110,13 @@ class Session:
         bit_depth = self.settings.bit_depth
         return Decoder(0 if bit_depth == "auto" else bit_depth)
 
-    def _receive(self, side: int, message: CameraMessage) -> None:
+    def _receive(self, side: int, message: Decodable) -> None:
         moment = time.monotonic()
         messages = [message] if len(self.eyes) == 1 else self._pair(side, message)
         if messages and self.wanted and self._worker.offer(_Arrival(messages, moment)):
             self.tally.dropped.add()
 
-    def _pair(self, side: int, message: CameraMessage) -> Sequence[CameraMessage] | None:
+    def _pair(self, side: int, message: Decodable) -> Sequence[Decodable] | None:
         assert isinstance(self.settings, StereoSettings)
         stamp = stamp_ns(message) or time.monotonic_ns()  # unstamped frames pair by their arrival
         pair = self._pairer.add(side, stamp, message, self.settings.sync_tolerance * 1e9)
@@ -133,16 +134,18 @@ class Session:
         enhanced = self._enhance([picture.rgb for picture in pictures], stamp_ns(arrival.messages[0]) / 1e9)
         processing_ms = 1e3 * (time.monotonic() - started)
 
-        results = list(zip(self.eyes, arrival.messages, pictures, enhanced, strict=True))
-        for eye, message, picture, rgb in results:
-            eye.outputs.publish_raw(message.header, rgb, picture.encoding)
-        for eye, message, picture, rgb in results:
-            eye.outputs.publish_compressed(message.header, rgb, picture.encoding, self.settings.jpeg_quality)
+        # A CompressedVideo has a header's two fields, but no Header.
+        headers = [Header(stamp=m.header.stamp, frame_id=m.header.frame_id) for m in arrival.messages]
+        results = list(zip(self.eyes, headers, pictures, enhanced, strict=True))
+        for eye, header, picture, rgb in results:
+            eye.outputs.publish_raw(header, rgb, picture.encoding)
+        for eye, header, picture, rgb in results:
+            eye.outputs.publish_compressed(header, rgb, picture.encoding, self.settings.jpeg_quality)
         self.tally.latencies.add(time.monotonic() - arrival.moment)
 
         samples = [
-            _Sample(eye.outputs, message.header, picture.rgb, rgb, processing_ms)
-            for eye, message, picture, rgb in results
+            _Sample(eye.outputs, header, picture.rgb, rgb, processing_ms)
+            for eye, header, picture, rgb in results
             if eye.outputs.quality_wanted
         ]
         if samples and (rate := self.settings.quality_rate) and started >= self._quality_due:
@@ -172,6 +175,7 @@ class Session:
                 "uciqe": uciqe(enhanced),
                 "raw_uiqm": uiqm(raw),
                 "raw_uciqe": uciqe(raw),
+                "effect": effect(raw, enhanced),
                 "processing_ms": sample.processing_ms,
             }
             sample.outputs.publish_quality(sample.header, scores)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from uw_enhance_ros.ros.enhance.names import PLUGINS
 from uw_enhance_ros.ros.parameters import parameter
 
 
@@ -17,7 +18,7 @@ class Settings:
     threads: int | Literal["auto"] = parameter(
         "auto", "CPU threads for the model; auto suits a busy computer", limits=(1, 256), choices=("auto",)
     )
-    image_transport: str = parameter("raw", "The form of the camera topic", choices=("raw", "compressed"))
+    image_transport: str = parameter("raw", "The form of the camera topic", choices=("raw", *PLUGINS))
     reliability: str = parameter(
         "auto",
         "QoS of the subscription; auto follows the camera",

@@ -1,6 +1,6 @@
-"""A subscription whose QoS follows the publishers that are there."""
+"""A subscription whose type and QoS follow the publishers that are there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -12,6 +12,8 @@ from rclpy.subscription import Subscription
 from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.ros.images import CAMERA_TYPES, message_class
+from uw_enhance_ros.ros.internals import given_parameters
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks, UnsupportedEventTypeError
@@ -24,18 +26,22 @@ except ImportError:  # Humble
 
 Message = TypeVar("Message")
 
+_RAW_DEPTH = 5
+_PACKET_DEPTH = 60  # small messages; and one missed packet of a video spoils it until the next key frame
+
 
 class FollowingSubscription(Generic[Message]):
     """Best effort loses most large frames, and reliable hears nothing from a best-effort camera.
 
     So this is reliable unless a publisher is not. Call follow() a few times a second.
+    It takes whichever of `types` is published, and the first until then.
     With `latched`, it also asks for the last message of publishers that keep one.
     """
 
     def __init__(
         self,
         node: Node,
-        kind: type[Message],
+        types: Sequence[str],
         topic: str,
         callback: Callable[[Message], None],
         group: CallbackGroup,
@@ -43,12 +49,12 @@ class FollowingSubscription(Generic[Message]):
         lost: Callable[[int], None] | None = None,
         latched: bool = False,
     ) -> None:
-        self.kind, self.topic = kind, topic
+        self.type_name, self.topic = types[0], topic
         self.publishers: list[TopicEndpointInfo] = []
         self.reliability = ""
         self._node, self._callback, self._group = node, callback, group
         self._lost, self._latched = lost, latched
-        self._durable = False
+        self._types, self._durable = types, False
         self._subscription: Subscription | None = None
         self._override = self._reliability_override()
 
@@ -58,6 +64,12 @@ class FollowingSubscription(Generic[Message]):
 
     def follow(self, reliability: str = "auto") -> None:
         self.publishers = self._node.get_publishers_info_by_topic(self.topic)
+        published = [info.topic_type for info in self.publishers if info.topic_type in self._types]
+        if published and self.type_name not in published:
+            # A participant has one type for a topic, and the executor holds the old one until this returns.
+            self.type_name = published[0]
+            self.close()
+            return
         if self._override != "auto":
             reliability = self._override
         if reliability == "auto":
@@ -80,15 +92,21 @@ class FollowingSubscription(Generic[Message]):
             self._subscription = None
 
     def _subscribe(self) -> None:
-        policies = [QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH]
+        kind = message_class(self.type_name)
+        if kind is None:
+            return
+        policies = [QoSPolicyKind.HISTORY]
+        # Once declared, the depth for one type would also hold for the next.
+        if f"qos_overrides.{self.topic}.subscription.depth" in given_parameters(self._node):
+            policies.append(QoSPolicyKind.DEPTH)
         if not self._latched:
             policies.append(QoSPolicyKind.DURABILITY)
         self._subscription = self._node.create_subscription(
-            self.kind,
+            kind,
             self.topic,
             self._callback,
             QoSProfile(
-                depth=5,
+                depth=_RAW_DEPTH if self.type_name == CAMERA_TYPES["raw"] else _PACKET_DEPTH,
                 reliability=ReliabilityPolicy[self.reliability.upper()],
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if self._durable else DurabilityPolicy.VOLATILE,
             ),
