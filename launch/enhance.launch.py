@@ -1,8 +1,7 @@
 """ros2 launch uw_enhance_ros enhance.launch.py image:=/cam/image_raw model:=dembff"""
 
-from uw_enhance_ros.ros.enhance.launching import describe
-from uw_enhance_ros.ros.enhance.settings import Settings
+from uw_enhance_ros.ros.enhance.launching import ENHANCE_NODE
 
 
 def generate_launch_description():
-    return describe("enhance_node", {"image": "image_raw", "output": "enhanced/image"}, Settings)
+    return ENHANCE_NODE.describe()

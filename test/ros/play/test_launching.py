@@ -1,4 +1,4 @@
-"""demo.launch.py and replay.launch.py, under the real `ros2 launch`."""
+"""demo.launch.py, replay.launch.py and stream.launch.py, under the real `ros2 launch`."""
 
 import pytest
 
@@ -39,7 +39,35 @@ def test_replay_runs_on_the_bags_time_until_ctrl_c(launch, attach, bag, nanoseco
     assert {nanoseconds(image.header.stamp) for image in images} <= {*bag.stamps}
 
 
-def test_replay_ends_when_the_bag_is_missing(launch):
+def test_replay_fails_when_the_bag_is_missing(launch):
     process = launch("replay.launch.py", "bag:=gone")
-    process.wait()
+    assert process.wait() == 1
     assert "gone does not exist" in process.log
+
+
+def test_replay_ends_cleanly_after_the_last_frame(launch, bag):
+    process = launch("replay.launch.py", f"bag:={bag.path}", "topic:=/front/image_raw", "namespace:=/once")
+    assert process.wait() == 0, process.log
+    assert "played 8 frames" in process.log
+
+
+def test_one_command_goes_from_an_rtp_stream_to_an_enhanced_topic(launch, attach, sender):
+    port, colour = sender.free_port(), (40, 150, 170)
+    with sender.UdpCamera(port, sender.packets("rtp", "libx264", colour)):
+        process = launch(
+            "stream.launch.py", f"source:=udp://127.0.0.1:{port}", "namespace:=/rov", "frame_id:=bow"
+        )
+        node = attach(process, "/rov/enhance_node")
+        images = node.listen("/rov/enhanced/image")
+        node.wait(lambda: len(images) > 5)
+        assert "WARN" not in process.log
+        assert process.stop() == 0
+    assert images[0].header.frame_id == "bow"
+    assert node.difference(node.rgb(images[-1]).mean((0, 1)), colour) > 5
+    assert process.log.count("process has finished cleanly") == 2
+
+
+def test_a_bad_address_fails_the_launch(launch):
+    process = launch("stream.launch.py", "source:=udp://127.0.0.1")
+    assert process.wait() == 1
+    assert "is not an address like" in process.log

@@ -1,72 +1,67 @@
-"""The launch description that demo.launch.py and replay.launch.py share."""
+"""The launch descriptions in which play_node feeds enhance_node."""
 
-from pathlib import Path
+from dataclasses import replace
 
-from ament_index_python.packages import get_package_share_directory
-from launch.actions import (
-    DeclareLaunchArgument,
-    IncludeLaunchDescription,
-    OpaqueFunction,
-    RegisterEventHandler,
-    Shutdown,
-    TimerAction,
-)
-from launch.event_handlers import OnProcessExit
-from launch.events.process import ProcessExited
-from launch.launch_context import LaunchContext
+from launch.action import Action
+from launch.actions import EmitEvent, Shutdown, TimerAction
+from launch.events.process import ShutdownProcess
 from launch.launch_description import LaunchDescription
-from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
-from uw_enhance_ros.ros.parameters import Value, rules
+from uw_enhance_ros.ros import launching
+from uw_enhance_ros.ros.enhance.launching import ENHANCE_NODE
+from uw_enhance_ros.ros.launching import Given
+from uw_enhance_ros.ros.parameters import Rule, rules
 from uw_enhance_ros.ros.play.settings import PlaySettings
 
-_LAST_FRAME_SECONDS = 2.0
+_LAST_FRAME_SECONDS = 1.0  # any longer, and the enhancer would warn that its camera is gone
 
 
-def describe(
-    source: DeclareLaunchArgument, defaults: dict[str, Value], *, bag_time: bool
-) -> LaunchDescription:
-    """play_node feeding enhance.launch.py, until either node ends.
+def describe_playback(source: Rule, *, bag: bool) -> LaunchDescription:
+    """Until either node ends. `source` names the footage. A `bag` plays once, on its own time."""
+    defaults: Given = {"topic": "", "fps": 0.0, "loop": not bag, "duration": 0.0, "subscribers": 1}
+    playing = [replace(rules(PlaySettings)[name], default=value) for name, value in defaults.items()]
+    fixed: Given = {"use_sim_time": bag, "image_transport": "raw", "respawn": False}
 
-    `source` declares the argument that names the footage. `defaults` has play_node's other arguments.
-    """
-    table = [setting for setting in rules(PlaySettings).values() if setting.name in defaults]
-    arguments = [
-        DeclareLaunchArgument(s.name, default_value=str(defaults[s.name]), description=s.description)
-        for s in table
-    ]
-    parameters = {
-        "source": ParameterValue(LaunchConfiguration(source.name), value_type=str),
-        "keep_stamps": bag_time,
-        **{s.name: ParameterValue(LaunchConfiguration(s.name), value_type=type(s.default)) for s in table},
-    }
-    enhance = Path(get_package_share_directory("uw_enhance_ros"), "launch", "enhance.launch.py")
-    enhancer = IncludeLaunchDescription(
-        PythonLaunchDescriptionSource(str(enhance)),
-        launch_arguments=[("use_sim_time", str(bag_time)), ("image_transport", "raw")],
+    def end_launch() -> list[Action]:
+        return [TimerAction(period=_LAST_FRAME_SECONDS, actions=[Shutdown(reason="a node ended")])]
+
+    def start(given: Given) -> list[Action]:
+        parameters = {name: given.get(name, value) for name, value in defaults.items()}
+        parameters |= {"source": given.get(source.name, ""), "keep_stamps": bag}
+        player = launching.node(
+            "play_node", given, parameters=[parameters], remappings=_remap(given), then=end_launch
+        )
+        return [ENHANCE_NODE.node({**given, **fixed}, then=end_launch), player]
+
+    return launching.describe(
+        [source, *playing, *_enhancing(fixed)], start, required=source.name if bag else ""
     )
 
-    def make_player(context: LaunchContext) -> list[Node]:
-        given = context.launch_configurations
-        return [
-            Node(
-                package="uw_enhance_ros",
-                executable="play_node",
-                namespace=given["namespace"] or None,
-                parameters=[parameters],
-                remappings=[("image_raw", given["image"] or "image_raw")],
-                output="screen",
-            )
+
+def describe_stream(source: Rule) -> LaunchDescription:
+    """Either node's end stops the other, but not a stack that includes them."""
+    fixed: Given = {"image_transport": "raw"}
+
+    def start(given: Given) -> list[Action]:
+        def stop_both() -> list[Action]:
+            return [EmitEvent(event=ShutdownProcess(process_matcher=lambda process: process in nodes))]
+
+        parameters = {name: given[name] for name in ("source", "frame_id", "use_sim_time") if name in given}
+        nodes: list[Action] = [
+            ENHANCE_NODE.node({**given, **fixed}, then=stop_both),
+            launching.node(
+                "play_node", given, parameters=[parameters], remappings=_remap(given), then=stop_both
+            ),
         ]
+        return nodes
 
-    def finish(event: ProcessExited, context: LaunchContext) -> list[TimerAction]:
-        ending = TimerAction(
-            period=_LAST_FRAME_SECONDS, actions=[Shutdown(reason=f"{event.process_name} ended")]
-        )
-        return [] if context.is_shutdown else [ending]
+    arguments = [source, rules(PlaySettings)["frame_id"], *_enhancing(fixed)]
+    return launching.describe(arguments, start, required=source.name)
 
-    on_exit = RegisterEventHandler(OnProcessExit(on_exit=finish))
-    return LaunchDescription([source, *arguments, on_exit, enhancer, OpaqueFunction(function=make_player)])
+
+def _enhancing(fixed: Given) -> list[Rule]:
+    return [rule for rule in ENHANCE_NODE.arguments() if rule.name not in fixed]
+
+
+def _remap(given: Given) -> list[tuple[str, str]]:
+    return [("image_raw", str(given["image"]))] if "image" in given else []
