@@ -17,7 +17,7 @@ from training.recipe import load_recipe, recipe_names
 from training.run import first_stage, new_network, train
 from uw_enhance_ros.pipeline.weights import load_network
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("vgg16")]
 
 STEPS = 8
 ALWAYS = ("paper/dembff", "paper/uirnet")
