@@ -1,0 +1,61 @@
+"""Changes of colour and exposure."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.simulate import water
+
+
+def regrade(rgb: Frame, rng: Generator, *, reach: float) -> Frame:
+    """Another exposure, white balance and gamma."""
+    gain = np.exp(reach * (rng.normal(-0.3, 1) + rng.normal(0, 0.5, 3)))
+    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(reach * rng.normal(0, 0.7))
+    result: Any = cv2.LUT(rgb, (levels * gain * 255).round().clip(0, 255).astype(np.uint8)[None])
+    return result
+
+
+def lamp(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
+    beam = water.lamp_beam(rng).repeat(3, axis=2)
+    # Some fall-off stays in the target: lifting the dark all the way would show only noise.
+    return water.under_lamp(source, beam, rng), water.relight(target, 1.15 * beam**0.35, 0 * beam)
+
+
+def milder(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
+    """Part of the way to the target: a mild cast, with real water's character."""
+    share = rng.uniform(0.1, 0.65)
+    blend: Any = cv2.addWeighted(source, 1 - share, target, share, 0)
+    return blend, target
+
+
+def unreddened(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
+    """References of green water often overshoot into pink. This takes most of that out of the target."""
+    red, green, blue = source[::8, ::8].mean(axis=(0, 1))
+    cast = np.percentile(target[::8, ::8, 0].astype(int) - target[::8, ::8, 1], 75)
+    if red > 0.7 * green or blue > green or cast <= 8:
+        return source, target
+    reds, greens, blues = cv2.split(target)
+    excess, share = cv2.subtract(reds, greens), 1 - 8 / cast
+    reds = cv2.addWeighted(reds, 1, excess, -0.6 * share, 0)
+    tamed: Any = cv2.merge([reds, cv2.addWeighted(greens, 1, excess, 0.25 * share, 0), blues])
+    return source, tamed
+
+
+def stretch(rgb: Frame, rng: Generator) -> Frame:
+    """The full range in every channel, for references that keep some veil or cast."""
+    low, high = np.percentile(rgb[::8, ::8].reshape(-1, 3), (0.5, 99.5), axis=0)
+    table = (np.arange(256)[:, None] - low) * 255 / np.maximum(high - low, 128)
+    result: Any = cv2.LUT(rgb, table.round().clip(0, 255).astype(np.uint8)[None])
+    return result
+
+
+def darken(rgb: Frame, rng: Generator) -> Frame:
+    result: Any = cv2.convertScaleAbs(rgb, alpha=rng.uniform(0.2, 0.65))
+    return result
+
+
+def recolour(rgb: Frame, rng: Generator) -> Frame:
+    return regrade(np.ascontiguousarray(rgb[..., rng.permutation(3)]), rng, reach=0.25)
