@@ -14,6 +14,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from training.degrade import Pair, degrade
 from training.pairs import PairedSet
 from training.recipe import Recipe, Sampling
+from training.views import second_view
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.pipeline.cpu_path import survey
 
@@ -58,7 +59,19 @@ def windows(pictures: dict[str, Frame], lattice: int, window: int, rng: Generato
     return {name: rgb[rows].take(columns, axis=1) for name, rgb in pictures.items()} | {"grid": grid}
 
 
-def draw_sample(paired: PairedSet, sampling: Sampling, rng: Generator, *, surveyed: bool) -> dict[str, Any]:
+def in_two_views(source: Frame, target: Frame, sampling: Sampling, rng: Generator) -> dict[str, Any]:
+    """Windows that both views see, with where they lie in each."""
+    view = second_view(source, rng)
+    shared = {"input": source[view.rows, view.columns], "target": target[view.rows, view.columns]}
+    sample = windows(shared | {"hidden": view.hidden[..., None]}, sampling.lattice, sampling.window, rng)
+    start, stop = np.array([(part.start, part.stop) for part in (view.columns, view.rows)]).T
+    whole = (sample["grid"] * (stop - start) + start + stop) / source.shape[1::-1] - 1
+    second = {"second_grid": sample["grid"], "second_thumbnail": survey(view.rgb)[0]}
+    return sample | second | {"grid": whole.astype(np.float32)}
+
+
+def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: bool) -> dict[str, Any]:
+    sampling = recipe.sampling
     pair = reframe(*paired[int(rng.integers(len(paired)))], sampling=sampling, rng=rng)
     plain, target = degrade(*pair, paired.source.degrade, rng)
     source, _ = degrade(plain, target, paired.source.overlay, rng)
@@ -66,6 +79,8 @@ def draw_sample(paired: PairedSet, sampling: Sampling, rng: Generator, *, survey
         plain = target if paired.source.overlaid else plain
         sample = windows({"input": source, "plain": plain}, 1, sampling.pixel_window, rng)
         sample |= windows({"colours": plain, "target": target}, sampling.lattice, sampling.window, rng)
+    elif surveyed and recipe.loss.agreement:
+        sample = in_two_views(source, target, sampling, rng)
     else:
         sample = windows({"input": source, "target": target}, sampling.lattice, sampling.window, rng)
     if surveyed:
@@ -91,10 +106,12 @@ class Batches(IterableDataset[Batch]):
             step += stride
 
     def batch(self, rng: Generator) -> Batch:
-        size, sampling = self.recipe.batch, self.recipe.sampling
+        size = self.recipe.batch
         # Evenly spaced draws keep every batch close to the recipe's mix.
         chosen = np.searchsorted(self.bounds, (np.arange(size) + rng.random()) / size)
-        samples = [draw_sample(self.sets[index], sampling, rng, surveyed=self.surveyed) for index in chosen]
+        samples = [
+            draw_sample(self.sets[index], self.recipe, rng, surveyed=self.surveyed) for index in chosen
+        ]
         batch = {key: torch.from_numpy(np.stack([sample[key] for sample in samples])) for key in samples[0]}
         for key, value in batch.items():
             if value.dtype == torch.uint8:

@@ -1,5 +1,6 @@
 """What a run minimises. Each objective holds the network that it trains."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -21,13 +22,15 @@ class Supervised(Objective):
         super().__init__()
         self.network = network
         self.loss = WeightedLoss(recipe.loss)
-        self.sampling, self.gate_weight = recipe.sampling, recipe.loss.gate
+        self.sampling, self.weights = recipe.sampling, recipe.loss
 
     def forward(self, batch: Batch) -> Tensor:
         if self.sampling.pixel_window:
             # Under one loss, colour errors drown the signal from which pixels learn.
             return self._pixels_alone(batch) + self._corrected(batch["colours"], batch)
         output = self.network.restore(batch["input"]) if self.network.restores else batch["input"]
+        if "second_thumbnail" in batch:
+            return self._in_two_views(output, batch)
         return (
             self._corrected(output, batch) if self.network.corrects else self._score(output, batch["target"])
         )
@@ -45,8 +48,18 @@ class Supervised(Objective):
         needed = (batch.get("colours", batch["input"]) != batch["target"]).flatten(1).any(dim=1)
         gate = F.binary_cross_entropy_with_logits(log_odds.float(), needed.float())
         return (
-            self._score(self._interiors(output), self._interiors(batch["target"])) + self.gate_weight * gate
+            self._score(self._interiors(output), self._interiors(batch["target"])) + self.weights.gate * gate
         )
+
+    def _in_two_views(self, image: Tensor, batch: Batch) -> Tensor:
+        """Both views are held to the target as well: agreement alone is met by painting all one colour."""
+        thumbnails, grids = (torch.cat([batch[key], batch[f"second_{key}"]]) for key in ("thumbnail", "grid"))
+        correction = self.network.predict(thumbnails, batch["patches"].repeat(2, 1, 1, 1))
+        first, second = apply_correction(correction, image.float().repeat(2, 1, 1, 1), grids).chunk(2)
+        second = torch.where(batch["hidden"] > 0, first, second)
+        first, second, target = map(self._interiors, (first, second, batch["target"]))
+        score = self._score(torch.cat([first, second]), target.repeat(2, 1, 1, 1))
+        return score + self.weights.agreement * F.l1_loss(first.clamp(0, 1), second.clamp(0, 1))
 
     def _score(self, output: Tensor, target: Tensor) -> Tensor:
         # Scored as clamped, but with the gradient let through, so that an overshoot can still come back.

@@ -1,6 +1,6 @@
 """The one paired data set. Recipes give it folders and a naming rule, so no published set needs a class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -8,8 +8,9 @@ from typing import cast
 import cv2
 import numpy as np
 
-from training.degrade import Pair, check_steps
+from training.degrade import Pair, check_steps, degrade
 from training.recipe import Recipe, Source
+from training.targets import PREPARATIONS
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media.images import list_images, read_rgb
@@ -18,7 +19,7 @@ from uw_enhance_ros.metrics.reference import SSIM_WINDOW
 
 FOLDS = 10
 #: Pictures are held in memory up to this many bytes. The rest are read as they are needed.
-MEMORY = 3 * 2**30
+MEMORY = 6 * 2**30
 #: A pair whose shapes differ by more than this share cannot show the same view.
 ASPECT_TOLERANCE = 0.05
 
@@ -34,6 +35,7 @@ class Pictures:
         self._longest = longest
         self._held: dict[Path, Frame] = {}
         self._aspects: dict[Path, float] = {}
+        self._prepared: dict[str, Pair] = {}
         self._room = MEMORY
 
     def check(self, pairs: list[tuple[Path, Path]]) -> None:
@@ -58,6 +60,13 @@ class Pictures:
     def __getitem__(self, path: Path) -> Frame:
         return self._held[path] if path in self._held else self._read(path)
 
+    def prepared(self, key: str, prepare: Callable[[], Pair]) -> Pair:
+        """The result of `prepare`, which is held for every source that asks, while there is room."""
+        pair = self._prepared.get(key) or prepare()
+        if key not in self._prepared and 2 * pair[1].nbytes <= self._room:
+            self._prepared[key], self._room = pair, self._room - 2 * pair[1].nbytes
+        return pair
+
     def _read(self, path: Path) -> Frame:
         rgb = read_rgb(path)
         height, width = rgb.shape[:2]
@@ -79,9 +88,21 @@ class PairedSet:
     pictures: Pictures
 
     def __len__(self) -> int:
-        return len(self.paths)
+        return len(self.paths) * self.source.copies
 
     def __getitem__(self, index: int) -> Pair:
+        copy, place = divmod(index, len(self.paths))
+        kind, steps = self.source.prepare, self.source.vary if copy else {}
+
+        def prepare() -> Pair:
+            source, target = degrade(*self._as_read(place), steps, np.random.default_rng(index))
+            return source, PREPARATIONS[kind](source, target) if kind else target
+
+        if not kind and not steps:
+            return self._as_read(place)
+        return self.pictures.prepared(repr((self.paths[place], kind, copy, steps)), prepare)
+
+    def _as_read(self, index: int) -> Pair:
         source_path, target_path = self.paths[index]
         target = self.pictures[target_path]
         source = target if source_path == target_path else self.pictures[source_path]
@@ -91,7 +112,7 @@ class PairedSet:
 
 
 def open_set(source: Source, root: Path, pictures: Pictures) -> PairedSet:
-    check_steps(source.degrade | source.overlay)
+    check_steps(source.vary | source.degrade | source.overlay)
     if source.input is not None:
         keys = {"input_key": source.input_key, "target_key": source.target_key}
         paths = match_pairs(root / source.input, root / source.target, **keys)

@@ -32,6 +32,11 @@ class Source(Section):
     input: str | None = None
     input_key: str | None = None
     target_key: str | None = None
+    #: How training.targets makes the target from each pair, once, before it is degraded.
+    prepare: Literal["finish", "label"] | None = None
+    #: Each pair is prepared this many times. All but the first go through the steps of `vary` beforehand.
+    copies: PositiveInt = 1
+    vary: dict[str, NonNegativeFloat] = {}
     #: Steps from training.degrade, in order, each with its probability.
     degrade: dict[str, NonNegativeFloat] = {}
     #: More steps, which lay particles over the finished input.
@@ -68,6 +73,8 @@ class Losses(Section):
     ssim: NonNegativeFloat = 0
     #: Teaches a colour model's gate directly which pictures differ from their targets.
     gate: NonNegativeFloat = 0
+    #: Makes a colour model correct a place alike in a second view: reframed, and with an object in it.
+    agreement: NonNegativeFloat = 0
     edge: NonNegativeFloat = 0
     perceptual: NonNegativeFloat = 0
     vgg: Literal["vgg16", "vgg19"] = "vgg19"

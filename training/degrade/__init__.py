@@ -38,6 +38,9 @@ def particles(draw: Callable[[int, int, Generator], snow.Particles]) -> Step:
 
 STEPS: dict[str, Step] = {
     "water": on_input(water.random_water),
+    "silt": on_input(colours.silt),
+    "tint": on_input(colours.tint),
+    "solved": lambda _, target, rng: (target, target),
     "haze": on_input(water.random_haze),
     "lamp": colours.lamp,
     "milder": colours.milder,
@@ -55,6 +58,9 @@ STEPS: dict[str, Step] = {
     "video_snow": on_input(specks.video_snow),
     "falling_snow": particles(snow.falling_snow),
     "rain": particles(snow.rain),
+    "other_water": on_both(colours.other_water),
+    "night": on_both(colours.darken),
+    "blank": on_both(scenes.blank),
     "closer": on_both(scenes.closer),
     "regrade": on_both(lambda rgb, rng: colours.regrade(rgb, rng, reach=0.15)),
     "stretch": on_both(colours.stretch),

@@ -59,3 +59,26 @@ def darken(rgb: Frame, rng: Generator) -> Frame:
 
 def recolour(rgb: Frame, rng: Generator) -> Frame:
     return regrade(np.ascontiguousarray(rgb[..., rng.permutation(3)]), rng, reach=0.25)
+
+
+def other_water(rgb: Frame, rng: Generator) -> Frame:
+    """The same scene in water of another hue and strength: green, yellow, brown, pink or blue."""
+    turn, across = rng.uniform(-np.pi, np.pi), np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / np.sqrt(3)
+    grey = np.full((3, 3), 1 / 3)
+    # Casts far from cyan are weaker in real water.
+    strength = rng.uniform(0.5, 1.1) * (0.75 + 0.25 * np.cos(turn))
+    matrix = grey + strength * (np.cos(turn) * (np.eye(3) - grey) + np.sin(turn) * across)
+    return np.asarray(cv2.transform(rgb, matrix), np.uint8)
+
+
+def tint(rgb: Frame, rng: Generator) -> Frame:
+    """A camera's wrong white balance, or a filter."""
+    gain = np.exp(rng.normal(0, 0.18, 3))
+    return np.asarray(cv2.transform(rgb, np.diag(gain / gain.max())), np.uint8)
+
+
+def silt(rgb: Frame, rng: Generator) -> Frame:
+    """A yellow, brown, grey or pink veil."""
+    green = rng.uniform(0.7, 1.05)
+    colour = np.array([1, green, green * rng.uniform(0.4, 1.1)])
+    return water.in_water(rgb, (colour / colour.max()).astype(np.float32), rng)

@@ -96,3 +96,11 @@ def bare(rgb: Frame, rng: Generator) -> Frame:
     matrix = contrast * (colour * np.eye(3) + (1 - colour) / 3)
     result: Any = cv2.transform(rgb, np.c_[matrix, np.full(3, (1 - contrast) * rng.uniform(150, 180))])
     return result
+
+
+def blank(rgb: Frame, rng: Generator) -> Frame:
+    """No scene at all: the lamps are off, the cap is on, or the sensor is dazzled."""
+    level = rng.uniform(246, 262) if rng.random() < 0.25 else rng.uniform(-2, 12)
+    tinted = (level + rng.normal(0, rng.uniform(0, 1.5), 3)).clip(0, 255).round().astype(np.uint8)
+    flat = np.tile(tinted, (*rgb.shape[:2], 1))
+    return camera.add_noise(flat, rng.uniform(0, 5), rng) if rng.random() < 0.6 else flat

@@ -1,53 +1,63 @@
 description: Shipped DeMBFF-Net, which corrects colour, contrast and blur
 credits:
   - "LSUI (Peng, Zhu and Bian, IEEE TIP 2023), 2100 pairs: citation asked; its repository is MIT; no separate data licence"
-  - "Water, lamps, blur and noise from this project's synthesis"
+  - "RoboSub frames (Montana State RoboCatz, AVBotz and Beaver AUV), 276: MIT"
+  - "OceanDark (Marques, Albu and Hoeberechts), 74 frames: terms not stated"
+  - "Brackish (Pedersen et al., CVPRW 2019), 20 frames: CC BY 4.0"
+  - "Photographs from GB82 (CC0), the Kodak suite (unrestricted) and CLIC 2025 (Unsplash licence), 79"
+  - "Targets, water, lamps, blur and noise from this project's formulas and synthesis"
 architecture: dembff
-network: {widths: [24, 48, 96], blocks: 1, bottleneck: 2, predicts: correction, slim: true}
+network:
+  widths: [16, 32, 64]
+  blocks: 1
+  bottleneck: 1
+  hidden: 192
+  predicts: correction
+  slim: true
+  surround: true
+  robust_levels: true
 sources:
   real:
-    input: lsui/train/input
-    target: lsui/train/target
-    degrade: {unreddened: 1, milder: 0.06, exposure: 0.2, light: 0.05, grey: 0.01, widen: 0.02}
-    share: 70
-  water:
-    target: lsui/train/target
-    degrade: {stretch: 0.8, water: 1, dark: 0.15, blur: 0.15, noise: 0.4, light: 0.05, grey: 0.04}
-    share: 8
-  haze:
-    target: lsui/train/target
-    degrade: {stretch: 0.5, haze: 1, exposure: 0.5, noise: 0.3, grey: 0.05}
-    share: 1
-  lamp:
-    target: lsui/train/target
-    degrade: {stretch: 0.8, bare: 0.75, lamp: 1, blur: 0.15, noise: 0.4, light: 0.45, grey: 0.05}
-    share: 6
-  dark:
-    target: lsui/train/target
-    degrade: {stretch: 0.8, dark: 1, exposure: 0.5, noise: 0.5, light: 0.2, grey: 0.1}
+    <<: &lsui {input: lsui/train/input, target: lsui/train/target, prepare: finish}
+    degrade: {milder: 0.12, exposure: 0.25, tint: 0.15, haze: 0.06, dark: 0.04, grey: 0.02}
+    share: 46
+  water: {<<: *lsui, degrade: {solved: 1, water: 1, dark: 0.15, blur: 0.15, noise: 0.3, grey: 0.04}, share: 3}
+  silt: {<<: *lsui, degrade: {solved: 1, silt: 1, dark: 0.15, noise: 0.3}, share: 3}
+  dim: {<<: *lsui, degrade: {solved: 1, dark: 0.6, haze: 0.5, tint: 0.7, exposure: 1, grey: 0.1}, share: 2.5}
+  good: {<<: *lsui, degrade: {solved: 1, crisp: 0.1, grain: 0.3, grey: 0.03}, share: 6}
+  blurred: {<<: *lsui, degrade: {solved: 1, enlarge: 0.15, blur: 1}, share: 5}
+  blurred_and_wide: {<<: *lsui, degrade: {solved: 1, widen: 1, blur: 0.8}, share: 1}
+  true_hues:
+    <<: &clear {target: clear/train, prepare: finish}
+    degrade: {solved: 1, closer: 0.8, water: 1, noise: 0.3}
     share: 2
-  good:
+  in_air: {<<: *clear, degrade: {solved: 1, closer: 0.8, blur: 0.4}, share: 1.5}
+  daylit:
+    <<: &robot
+      prepare: label
+      vary: {closer: 0.7, other_water: 0.5, regrade: 0.8, night: 0.1, grey: 0.05}
+      degrade: {milder: 0.04, exposure: 0.15, tint: 0.15}
+    target: vehicle/train/robosub
+    copies: 4
+    share: 15
+  lamp_lit: {<<: *robot, target: vehicle/train/oceandark, copies: 6, share: 8}
+  turbid: {<<: *robot, target: vehicle/train/brackish, copies: 5, share: 1.5}
+  mud_under_lamps:
     target: lsui/train/target
-    degrade: {crisp: 0.1, grain: 0.3, grey: 0.03}
-    share: 6
-  blurred:
-    target: lsui/train/target
-    degrade: {enlarge: 0.3, blur: 1}
-    share: 6
-  blurred_and_wide:
-    target: lsui/train/target
-    degrade: {widen: 1, blur: 0.8}
-    share: 2.5
+    degrade: {stretch: 0.8, bare: 0.75, lamp: 1, noise: 0.4, grey: 0.08}
+    share: 1.5
+  blank: {target: lsui/train/target, degrade: {blank: 1}, share: 3}
 validation:
   lsui: {input: lsui/val/input, target: lsui/val/target}
-  references: {target: lsui/val/target}
-  blurred: {target: lsui/val/target, degrade: {blur: 1}}
-  water: {target: lsui/val/target, degrade: {water: 1}}
-sampling: {keep: 0.75, window: 8, lattice: 8}
-loss: {log_mse: 1, ssim: 2, ceiling_db: 46}
-optimiser: {name: muon, rate: 0.002, weight_decay: 0.1, warmup: 0.02}
-batch: 32
-steps: 10000
-seed: 1
+  finished: &val {input: lsui/val/input, target: lsui/val/target, prepare: finish}
+  good: {<<: *val, degrade: {solved: 1}}
+  blurred: {<<: *val, degrade: {solved: 1, blur: 1}}
+  silt: {<<: *val, degrade: {solved: 1, silt: 1}}
+  robots: {target: vehicle/stills, prepare: label}
+validation_limit: 75
+sampling: {longest: 512, keep: 0.8, window: 8, lattice: 6}
+loss: {log_mse: 1, ssim: 1.5, ceiling_db: 40, agreement: 6}
+optimiser: {name: muon, rate: 0.0025, weight_decay: 0.08, warmup: 0.02}
+batch: 24
+steps: 24000
 half_weights: true
-pretraining: {optimiser: {cycles: 2}, steps: 13000, seed: 0}

@@ -28,6 +28,14 @@ def blur(image: Tensor) -> Tensor:
     return (rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) / 16
 
 
+def surround(cells: Tensor) -> Tensor:
+    """A Gaussian over a square map, with a sigma of a twentieth of its side."""
+    side = int(cells.shape[3])
+    places = torch.arange(side, device=cells.device, dtype=cells.dtype) * (20 / side)
+    weights = (-((places[:, None] - places) ** 2) / 2).softmax(dim=1)
+    return weights @ cells @ weights.T
+
+
 def apply_correction(correction: Correction, image: Tensor, grid: Tensor | None = None) -> Tensor:
     """The corrected image, unclamped. If it is only part of a frame, `grid` says where its pixels lie."""
     sharpened = image + mix(correction.sharpen, image - blur(image))
@@ -46,6 +54,11 @@ class Levels(nn.Module):
     SHARES = (0.002, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.998)
     WIDTH = 3 * 2 * len(SHARES) + 9
 
+    def __init__(self, *, robust: bool) -> None:
+        super().__init__()
+        # Which quantiles the stretch starts from, and how far it reaches beyond them.
+        self.rank, self.reach = (2, 1.8) if robust else (1, 1.15)
+
     def forward(self, thumbnail: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Statistics, and each channel's centre and span."""
         pixels = thumbnail[:, :, ::2, ::2].flatten(2)
@@ -53,9 +66,9 @@ class Levels(nn.Module):
         ordered = pixels.sort(dim=2).values
         # One by one, because a list of indices would be copied to a GPU, which waits for it.
         quantiles = torch.stack([ordered[..., round(share * (count - 1))] for share in self.SHARES], dim=2)
-        low, high = quantiles[..., 1:2], quantiles[..., -2:-1]
+        low, high = quantiles[..., self.rank, None], quantiles[..., -1 - self.rank, None]
         # The floor keeps a nearly empty channel from being stretched into noise and bands.
-        span = ((1.15 * (high - low)) ** 2 + 0.15**2).sqrt()
+        span = ((self.reach * (high - low)) ** 2 + 0.15**2).sqrt()
         spread = (pixels - pixels.mean(dim=2, keepdim=True)) / span
         covariance = spread @ spread.transpose(1, 2) / count
         parts = [quantiles * 4 - 2, (quantiles + 0.02).log() + 1.5, covariance * 20]
@@ -104,15 +117,16 @@ class CorrectionHead(nn.Module):
 
     KNOTS = 9
 
-    def __init__(self, *, fine: int, coarse: int, hidden: int) -> None:
+    def __init__(self, *, fine: int, coarse: int, hidden: int, surround: bool) -> None:
         super().__init__()
+        self.surround = surround
         self.summary = nn.Sequential(
             nn.Linear(Levels.WIDTH + 2 * coarse, hidden), nn.SiLU(), nn.Linear(hidden, hidden), nn.SiLU()
         )
         self.context = nn.Linear(hidden, coarse)
         self.sizes = [1, 3, 3 * 2 * self.KNOTS, 9]
         self.tone = zeroed(nn.Linear(hidden, sum(self.sizes)))
-        self.local = zeroed(nn.Conv2d(fine, 9, 3, padding=1))
+        self.local = zeroed(nn.Conv2d(fine, 12 if surround else 9, 3, padding=1))
         self.sharpness = Sharpness()
         self.scene = nn.Linear(hidden, 16)
         self.focus = nn.Sequential(
@@ -152,9 +166,12 @@ class CorrectionHead(nn.Module):
             maps = torch.cat([torch.ones_like(toned), torch.zeros_like(toned)], dim=1)
         else:
             local = F.interpolate(self.local(fine), size=toned.shape[2:], mode="bilinear") * need[..., None]
-            gain, contrast, offset = (0.25 * local).split(3, dim=1)
+            gain, contrast, offset = (0.25 * local[:, :9]).split(3, dim=1)
             # Contrast pivots on the local mean, so that it leaves brightness alone.
-            maps = torch.cat([1 + gain + contrast, 0.4 * offset - contrast * toned], dim=1)
+            gain, offset = 1 + gain + contrast, 0.4 * offset - contrast * toned
+            if self.surround:
+                gain, offset = gain + local[:, 9:], offset - local[:, 9:] * surround(toned)
+            maps = torch.cat([gain, offset], dim=1)
 
         amount, crossed = self.focus(torch.cat([self.sharpness(patches), self.scene(summary)], dim=1)).split(
             [1, 9], 1

@@ -30,6 +30,10 @@ class DeMBFFConfig:
     thumbnail_fold: int = 4
     hidden: int = 256
     maps: bool = True
+    #: The maps can also raise contrast against a wider surround, which leaves open water flat.
+    surround: bool = False
+    #: The stretch starts from quantiles that an object in a tenth of the view cannot reach.
+    robust_levels: bool = False
     working_pixels: int | None = None
     #: For pixels that only take away particles, which add light. See `Network.floor_window`.
     floor_window: int | None = None
@@ -63,12 +67,14 @@ class DeMBFFNet(Network):
             output = nn.Conv2d(fine, folded, 3, padding=1)
             self.pixels = zeroed(output) if config.slim else output
         if self.corrects:
-            self.levels = Levels()
+            self.levels = Levels(robust=config.robust_levels)
             fold = config.thumbnail_fold
             self.thumbnail_stem = nn.Sequential(
                 nn.Conv2d(6, 2 * fine, fold, fold), nn.LeakyReLU(0.2), nn.Conv2d(2 * fine, fine, 1)
             )
-            self.head = CorrectionHead(fine=fine, coarse=coarse, hidden=config.hidden)
+            self.head = CorrectionHead(
+                fine=fine, coarse=coarse, hidden=config.hidden, surround=config.surround
+            )
 
     def pixel_features(self, folded: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """The encoder's and the decoder's features at each scale, the finest first."""

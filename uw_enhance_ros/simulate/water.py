@@ -53,7 +53,12 @@ def water_colour(rng: np.random.Generator) -> Floats:
 
 def random_water(rgb: Bytes, rng: np.random.Generator) -> Bytes:
     """Daylit water of any colour, from a mild cast to thick murk."""
-    colour, murk = water_colour(rng), rng.uniform(0.1, 1)
+    return in_water(rgb, water_colour(rng), rng)
+
+
+def in_water(rgb: Bytes, colour: Floats, rng: np.random.Generator) -> Bytes:
+    """Daylit water of one colour, whose brightest channel is 1."""
+    murk = rng.uniform(0.1, 1)
     distance = murk * (rng.uniform(0.3, 1.0) + rng.uniform(0, 0.7) * smooth_field(rng))
     light = colour ** (murk * rng.uniform(0.2, 1)) * rng.uniform(0.7, 1.1)
     veil = colour * rng.uniform(0.3, 0.85)
