@@ -16,7 +16,7 @@ from training.pairs import PairedSet
 from training.recipe import Recipe, Sampling
 from training.views import second_view
 from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.pipeline.cpu_path import survey
+from uw_enhance_ros.pipeline.survey import take_survey
 
 Batch = dict[str, Tensor]
 
@@ -66,7 +66,7 @@ def in_two_views(source: Frame, target: Frame, sampling: Sampling, rng: Generato
     sample = windows(shared | {"hidden": view.hidden[..., None]}, sampling.lattice, sampling.window, rng)
     start, stop = np.array([(part.start, part.stop) for part in (view.columns, view.rows)]).T
     whole = (sample["grid"] * (stop - start) + start + stop) / source.shape[1::-1] - 1
-    second = {"second_grid": sample["grid"], "second_thumbnail": survey(view.rgb)[0]}
+    second = {"second_grid": sample["grid"], "second_thumbnail": take_survey(view.rgb).thumbnail}
     return sample | second | {"grid": whole.astype(np.float32)}
 
 
@@ -84,7 +84,8 @@ def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: 
     else:
         sample = windows({"input": source, "target": target}, sampling.lattice, sampling.window, rng)
     if surveyed:
-        sample["thumbnail"], sample["patches"] = survey(source)
+        survey = take_survey(source)
+        sample |= {"thumbnail": survey.thumbnail, "patches": survey.patches[None]}
     return sample
 
 

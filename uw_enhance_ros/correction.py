@@ -1,9 +1,11 @@
-"""What a colour model sees and predicts. The networks and both paths share it, so it needs no torch."""
+"""What a model sees, predicts and needs. The networks and both backends share it, so it needs no torch."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
-#: A torch tensor, or on the CPU path a NumPy array.
-Array = Any
+#: A torch tensor with a batch axis in front, or a NumPy array without one.
+Array = TypeVar("Array")
 
 THUMBNAIL = 64
 #: The frame is first resized to this, without antialiasing, which costs the same at any frame size.
@@ -13,10 +15,25 @@ PATCHES, PATCH = 8, 12
 CURVE_POINTS = 65
 
 
-class Correction(NamedTuple):
+@dataclass(frozen=True)
+class Correction(Generic[Array]):
     """out = gain * (matrix @ curves(x + sharpen @ (x - blur(x)))) + offset"""
 
-    sharpen: Array  # Nx3x3
-    curves: Array  # Nx3xCURVE_POINTS, evenly spaced over 0..1
-    matrix: Array  # Nx3x3
-    maps: Array  # Nx6xhxw: three gains, then three offsets
+    sharpen: Array  # 3x3
+    curves: Array  # 3xCURVE_POINTS, evenly spaced over 0..1
+    matrix: Array  # 3x3
+    maps: Array  # 6xhxw, at any size: three gains, then three offsets
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.sharpen, self.curves, self.matrix, self.maps))
+
+
+class Traits(NamedTuple):
+    """How to run a network. `Network` explains each."""
+
+    restores: bool
+    corrects: bool
+    fold: int
+    multiple: int
+    working_pixels: int | None
+    floor_window: int

@@ -5,13 +5,13 @@ from typer.testing import CliRunner
 
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.cli.main import app
-from uw_enhance_ros.pipeline.catalog import shipped_models
-from uw_enhance_ros.pipeline.export import export_onnx
+from uw_enhance_ros.pipeline.catalog import shipped_weights
+from uw_enhance_ros.pipeline.torch.export import export_onnx
 
 
 @pytest.mark.parametrize(
     ("model", "width", "height"),
-    [*((name, 161, 119) for name in shipped_models()), ("uirnet+dembff", 1280, 720)],
+    [*((name, 161, 119) for name in shipped_weights()), ("uirnet+dembff", 1280, 720)],
 )
 def test_the_graph_gives_what_the_enhancer_gives(shipped, murky, tmp_path, model, width, height):
     arguments = [
@@ -27,7 +27,9 @@ def test_the_graph_gives_what_the_enhancer_gives(shipped, murky, tmp_path, model
     frame = murky(width, height)
     image = frame.transpose(2, 0, 1)[None] / np.float32(255)
     (result,) = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(["enhanced"], {"image": image})
-    assert np.abs(255 * result[0].transpose(1, 2, 0) - shipped(model)(frame)).mean() < 0.6
+    difference = np.abs(255 * result[0].transpose(1, 2, 0) - shipped(model)(frame))
+    # Where a correction follows a restoration, its gain multiplies that one's level of rounding.
+    assert difference.mean() < 0.6 and difference.max() < (6 if model in ("student", "uirnet+dembff") else 2)
     assert isinstance(CliRunner().invoke(app, arguments).exception, EnhanceError)
 
 

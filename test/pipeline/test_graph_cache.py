@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from uw_enhance_ros import EnhanceError, Enhancer
-from uw_enhance_ros.pipeline import graph_cache
-from uw_enhance_ros.pipeline.catalog import find_weights, shipped_models
+from uw_enhance_ros.pipeline.catalog import find_weights, shipped_weights
+from uw_enhance_ros.pipeline.cpu import graph_cache
 
 TINY = {"widths": [8, 8], "blocks": 1, "bottleneck": 1, "slim": True, "working_pixels": 4096}
 
@@ -24,7 +24,7 @@ def tiny(random_weights):
 
 
 def test_a_second_start_needs_no_torch():
-    chain = "+".join(shipped_models())
+    chain = "+".join(shipped_weights())
     Enhancer(chain, device="cpu")
     code = f"""
 import sys, numpy

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from uw_enhance_ros.pipeline.recycler import Recycler
+from uw_enhance_ros.pipeline.cpu.recycler import Recycler
 
 
 def test_memory_that_was_let_go_is_used_again():

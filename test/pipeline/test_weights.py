@@ -1,6 +1,7 @@
 import json
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.pipeline.catalog import WEIGHTS, find_chain, find_weights, shipped_models
+from uw_enhance_ros.pipeline.catalog import FORMULAS, WEIGHTS, find_chain, find_weights, shipped_weights
 from uw_enhance_ros.pipeline.weights import load_network, read_card
 
 
@@ -23,7 +24,7 @@ def rewritten(folder, tensors=None, **metadata):
 
 def test_shipped_weights_are_small_and_describe_themselves():
     assert sum(path.stat().st_size for path in WEIGHTS.glob("*.safetensors")) < 12e6
-    for name in shipped_models():
+    for name in shipped_weights():
         card = read_card(name)
         assert card.name == name and card.data and card.scores and card.recipe["sources"]
 
@@ -91,12 +92,12 @@ def test_any_setting_in_a_card_loads_or_gives_one_clear_error(tmp_path_factory, 
 
 def test_a_file_name_may_hold_a_plus_sign(tmp_path):
     path = shutil.copy(find_weights("uirnet"), tmp_path / "snow+rain é.safetensors")
-    assert find_chain(f"{path}+ DeMBFF") == [path, find_weights("dembff")]
+    assert find_chain(f"{path}+ DeMBFF") == [str(path), str(find_weights("dembff"))]
 
 
 @given(st.text(max_size=300))
 def test_any_model_name_resolves_or_gives_one_clear_error(name):
     try:
-        assert all(path.is_file() for path in find_chain(name))
+        assert all(found in FORMULAS or Path(found).is_file() for found in find_chain(name))
     except EnhanceError as error:
         assert "model" in str(error)

@@ -8,7 +8,7 @@ from training.distil import plan
 from training.recipe import Recipe, load_recipe, recipe_names
 from training.run import new_network
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.pipeline.catalog import shipped_models
+from uw_enhance_ros.pipeline.catalog import shipped_weights
 from uw_enhance_ros.pipeline.weights import read_card
 
 
@@ -23,7 +23,7 @@ def test_every_recipe_builds_its_network_and_never_names_test_data(name):
         assert "test" not in f"{source.input} {source.target}".lower()
 
 
-@pytest.mark.parametrize("name", shipped_models())
+@pytest.mark.parametrize("name", shipped_weights())
 def test_shipped_weights_came_from_the_committed_recipe(name):
     recipe = load_recipe(name)
     ran = Recipe(**{key: value for key, value in read_card(name).recipe.items() if key != "processes"})

@@ -1,9 +1,7 @@
 """The steps that recipes name to turn a pair of pictures into another pair."""
 
 from collections.abc import Callable
-from typing import Any
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 

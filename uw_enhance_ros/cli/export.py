@@ -18,9 +18,9 @@ def export(
     """Write a model as ONNX, checked against torch."""
     from uw_enhance_ros.media.output import staged
     from uw_enhance_ros.pipeline.catalog import find_chain
-    from uw_enhance_ros.pipeline.export import export_onnx
+    from uw_enhance_ros.pipeline.torch.export import export_onnx
 
-    with staged(output, source=find_chain(model)[0], force=force) as draft:
+    with staged(output, source=Path(find_chain(model)[0]), force=force) as draft:
         graph, difference = export_onnx(model, width, height)
         draft.write_bytes(graph)
     print(f"wrote {output} for {width}x{height} frames; 99.9% is within {difference:.2f} levels of torch")

@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from uw_enhance_ros.correction import Correction
+from uw_enhance_ros.correction import Correction, Traits
 
 
 class Network(nn.Module):
@@ -28,6 +28,11 @@ class Network(nn.Module):
     def fold(self) -> int:
         return self.config.fold
 
+    @property
+    def traits(self) -> Traits:
+        sizes = self.fold, self.multiple, self.working_pixels, self.floor_window
+        return Traits(self.restores, self.corrects, *sizes)
+
     def restore(self, image: Tensor) -> Tensor:
         return F.pixel_shuffle(self.restore_folded(F.pixel_unshuffle(image, self.fold)), self.fold)
 
@@ -35,9 +40,9 @@ class Network(nn.Module):
         """The same, with each square of `fold` pixels a side laid out along the channels."""
         raise NotImplementedError
 
-    def predict(self, thumbnail: Tensor, patches: Tensor) -> Correction:
+    def predict(self, thumbnail: Tensor, patches: Tensor) -> Correction[Tensor]:
         return self.judge(thumbnail, patches)[0]
 
-    def judge(self, thumbnail: Tensor, patches: Tensor) -> tuple[Correction, Tensor]:
+    def judge(self, thumbnail: Tensor, patches: Tensor) -> tuple[Correction[Tensor], Tensor]:
         """The correction, and the log odds that the colours need one."""
         raise NotImplementedError

@@ -36,7 +36,7 @@ def surround(cells: Tensor) -> Tensor:
     return weights @ cells @ weights.T
 
 
-def apply_correction(correction: Correction, image: Tensor, grid: Tensor | None = None) -> Tensor:
+def apply_correction(correction: Correction[Tensor], image: Tensor, grid: Tensor | None = None) -> Tensor:
     """The corrected image, unclamped. If it is only part of a frame, `grid` says where its pixels lie."""
     sharpened = image + mix(correction.sharpen, image - blur(image))
     toned = mix(correction.matrix, follow_curves(correction.curves, sharpened))
@@ -144,7 +144,7 @@ class CorrectionHead(nn.Module):
 
     def forward(
         self, scene: Scene, fine: Tensor | None, thumbnail: Tensor, patches: Tensor
-    ) -> tuple[Correction, Tensor]:
+    ) -> tuple[Correction[Tensor], Tensor]:
         summary, centre, span = scene
         gate, stretch, knots, mixing = self.tone(summary).split(self.sizes, dim=1)
         # One gate over every colour change lets a good image through untouched.

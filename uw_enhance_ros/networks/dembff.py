@@ -95,6 +95,6 @@ class DeMBFFNet(Network):
         )
         return encoded, decoded, Scene(summary, centre, span)
 
-    def judge(self, thumbnail: Tensor, patches: Tensor) -> tuple[Correction, Tensor]:
+    def judge(self, thumbnail: Tensor, patches: Tensor) -> tuple[Correction[Tensor], Tensor]:
         _, decoded, scene = self.thumbnail_features(thumbnail)
         return self.head(scene, decoded[0] if self.config.maps else None, thumbnail, patches)

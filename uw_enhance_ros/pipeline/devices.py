@@ -8,6 +8,7 @@ import sys
 import cv2
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.libraries import require
 
 
 def _has_cuda_driver() -> bool:
@@ -24,6 +25,7 @@ def choose_device(name: str) -> str:
         raise EnhanceError(f"unknown device {name!r}: choose auto, cpu, cuda or cuda:N")
     if name == "cpu" or (name == "auto" and not _has_cuda_driver()):
         return "cpu"
+    require("torch")
     import torch
 
     # device_count alone also counts a GPU whose driver is too old for this torch.

@@ -1,52 +1,87 @@
 """The public Enhancer, and its streams."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Generic, Protocol, cast
 
 import cv2
 import numpy as np
 
-from uw_enhance_ros.correction import Array, Correction
+from uw_enhance_ros import limits
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame, check_rgb
-from uw_enhance_ros.pipeline.catalog import find_chain
-from uw_enhance_ros.pipeline.cpu_path import CpuPath
+from uw_enhance_ros.frames import AnyFrame, Pixels, check_rgb
+from uw_enhance_ros.libraries import require
+from uw_enhance_ros.pipeline.backend import Backend, Image
+from uw_enhance_ros.pipeline.catalog import find_chain, open_model
 from uw_enhance_ros.pipeline.devices import choose_device, default_threads, set_process_threads
-from uw_enhance_ros.pipeline.smoothing import Smoother
-from uw_enhance_ros.pipeline.weights import load_network
+from uw_enhance_ros.pipeline.geometry import LONGEST_WORKING_SIDE
+from uw_enhance_ros.pipeline.mask import Mask, MaskSource
+from uw_enhance_ros.pipeline.scene import Scene, find_scene
+from uw_enhance_ros.pipeline.stages import Eye, Moment, run_chain
+from uw_enhance_ros.pipeline.stereo import eyes_agree
 
-MAX_SMOOTHING = 10.0
 #: A longer gap between stamps, in seconds, starts a stream afresh.
 MAX_GAP = 2.0
 #: The time between frames whose stamps are equal, as from a driver that leaves them at zero.
 NOMINAL_INTERVAL = 1 / 30
+#: Few pixels, but so long that it is shrunk to be restored, as large frames are.
+WARM_UP_SHAPE = (16, 2 * LONGEST_WORKING_SIDE, 3)
 
-#: Given a model's place in the chain, its correction and the thumbnail, returns the correction to apply.
-Steady = Callable[[int, Correction, Array], Correction]
+
+class _Run(Protocol):
+    """The started steps of a whole chain, from frames to frames."""
+
+    def __call__(self, frames: Sequence[Pixels], scenes: Sequence[Scene], moment: Moment) -> list[Pixels]: ...
 
 
-def _open_path(weights: Path, device: str, threads: int) -> Any:
+class _Startable(Protocol):
+    def start(self) -> _Run: ...
+
+
+class Chain(Generic[Image]):
+    """A chain of models on one backend."""
+
+    def __init__(self, model: str | Path, backend: Backend[Image]) -> None:
+        self._backend = backend
+        self._models = [open_model(name, backend) for name in find_chain(model)]
+
+    def start(self) -> _Run:
+        backend, steps = self._backend, [[stage.start() for stage in stages] for stages in self._models]
+
+        def run(frames: Sequence[Pixels], scenes: Sequence[Scene], moment: Moment) -> list[Pixels]:
+            uploaded = zip(map(backend.upload, frames), scenes, frames, strict=True)
+            images = run_chain(steps, [Eye(x, x, scene, rgb.dtype) for x, scene, rgb in uploaded], moment)
+            return [backend.download(image, rgb.dtype) for image, rgb in zip(images, frames, strict=True)]
+
+        return run
+
+
+def _open_chain(model: str | Path, device: str, threads: int) -> _Startable:
     if device == "cpu":
-        return CpuPath(weights, threads)
-    from uw_enhance_ros.pipeline.torch_path import TorchPath
+        from uw_enhance_ros.pipeline.cpu.backend import CpuBackend
 
-    return TorchPath(load_network(weights), device)
+        return Chain(model, CpuBackend(threads))
+    require("torch")
+    from uw_enhance_ros.pipeline.torch.backend import TorchBackend
 
-
-def _within(name: str, value: float, highest: float) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= highest:
-        raise EnhanceError(f"{name} must be a number from 0 to {highest:g}, not {value!r}")
-    return float(value)
+    return Chain(model, TorchBackend(device))
 
 
 class Enhancer:
-    """Enhances HxWx3 uint8 RGB frames of any size. Calls keep no state, and may come from several threads.
+    """Enhances HxWx3 RGB frames of any size, uint8 or uint16. Calls keep no state, and are thread-safe.
 
-    `model` is a shipped model's name, a weights file, or a chain of those such as "uirnet+dembff".
-    Only `threads` changes anything process-wide: OpenCV's thread count, and torch's if it is loaded.
+    Args:
+        model: a shipped model's name, a weights file, or a chain of those such as "uirnet+dembff".
+        device: auto, cpu, cuda or cuda:N.
+        strength: 0 gives the input exactly, 1 the full effect, and up to 2 pushes the correction further.
+        threads: CPU threads. Only this changes anything process-wide: OpenCV's count, and torch's if loaded.
+        mask: a picture or its path, black where the frame is not scene.
+
+    Raises:
+        EnhanceError: for a bad argument or a damaged file; and from a call, for a bad frame or one that
+            has another shape than the mask.
     """
 
     def __init__(
@@ -56,111 +91,114 @@ class Enhancer:
         device: str = "auto",
         strength: float = 1.0,
         threads: int | None = None,
+        mask: MaskSource | None = None,
     ) -> None:
         self.name = str(model)
         self.strength = strength
+        self.mask = mask
         self.device = choose_device(device)
-        if threads is not None and (not isinstance(threads, int) or not 1 <= threads <= 256):
-            raise EnhanceError(f"threads must be a whole number from 1 to 256, not {threads!r}")
-        self._paths = [
-            _open_path(path, self.device, threads or default_threads()) for path in find_chain(model)
-        ]
+        fewest, most = limits.THREADS
+        if threads is not None and (not isinstance(threads, int) or not fewest <= threads <= most):
+            raise EnhanceError(f"threads must be a whole number from {fewest} to {most}, not {threads!r}")
+        self._chain = _open_chain(model, self.device, threads or default_threads())
         if threads is not None:
             set_process_threads(threads)
 
     @property
     def strength(self) -> float:
-        """0 gives the input exactly, 1 the full effect."""
         return self._strength
 
     @strength.setter
     def strength(self, value: float) -> None:
-        self._strength = _within("strength", value, 1)
+        self._strength = limits.within("strength", value, limits.STRENGTH)
 
-    def __call__(self, rgb: Frame) -> Frame:
-        check_rgb(rgb)
-        return self._enhance([rgb], lambda _, correction, __: correction)[0]
+    @property
+    def mask(self) -> MaskSource | None:
+        return self._mask.source if self._mask else None
+
+    @mask.setter
+    def mask(self, source: MaskSource | None) -> None:
+        self._mask = None if source is None else Mask(source)
+
+    def __call__(self, rgb: AnyFrame) -> AnyFrame:
+        """The enhanced still, in a new array of the same shape and dtype."""
+        return self.stream(smoothing=0)(rgb, 0)
 
     def stream(self, *, smoothing: float = 1.0) -> "Stream":
-        """A stream for one camera, or one stereo pair. It shares this enhancer's weights and strength."""
-        return Stream(self, smoothing)
+        """A stream for one camera or stereo pair. It shares this enhancer's weights, strength and mask."""
+        return Stream(self, smoothing=smoothing)
 
     def warm_up(self) -> None:
         """Compile and run everything once, so that the first real frame is not slow."""
-        # Large enough to be restored at a smaller size, unless the network never works that way.
-        scaled = all(path.traits.working_pixels or not path.traits.restores for path in self._paths)
-        frame = np.zeros((32, 8200, 3) if scaled else (32, 32, 3), np.uint8)
-        self._run([frame], lambda _, correction, __: correction)
-
-    def _enhance(self, frames: Sequence[Frame], steady: Steady) -> list[Frame]:
-        strength = self._strength
-        if strength == 0:
-            return [frame.copy() for frame in frames]
-        results = self._run(frames, steady)
-        if strength < 1:
-            for frame, result in zip(frames, results, strict=True):
-                cv2.addWeighted(result, strength, frame, 1 - strength, 0, dst=result)
-        return results
-
-    def _run(self, frames: Sequence[Frame], steady: Steady) -> list[Frame]:
-        """The whole chain, with one correction for all the frames."""
-        images = [self._paths[0].upload(frame) for frame in frames]
-        for place, path in enumerate(self._paths):
-            inputs = images
-            if path.traits.restores:
-                images = [path.restore(image) for image in inputs]
-            if path.traits.corrects:
-                thumbnail, patches = path.survey(inputs[0])
-                if len(inputs) == 2:
-                    thumbnail = (thumbnail + path.survey(inputs[1])[0]) / 2
-                correction = steady(place, path.predict(thumbnail, patches), thumbnail)
-                images = [path.apply(correction, image) for image in images]
-        return [self._paths[-1].download(image) for image in images]
+        self._chain.start()([np.zeros(WARM_UP_SHAPE, np.uint8)], [Scene()], Moment())
 
 
 class Stream:
-    """One camera's frames, enhanced steadily. A cut, a size change or a jump in time starts it afresh."""
+    """One camera's frames, enhanced steadily. A cut, a size change or a jump in time starts it afresh.
 
-    def __init__(self, enhancer: Enhancer, smoothing: float) -> None:
+    Attributes:
+        hold: while true, the correction is frozen, through cuts and jumps too.
+        eyes_agree: false while the eyes of `pair` differ so much that each is corrected alone.
+    """
+
+    def __init__(self, enhancer: Enhancer, *, smoothing: float) -> None:
         self._enhancer = enhancer
         self.smoothing = smoothing
+        self.hold = False
         self.reset()
 
     @property
     def smoothing(self) -> float:
-        """The time constant in seconds. 0 treats each frame on its own."""
+        """The time constant in seconds. 0 finds each frame's correction on its own."""
         return self._smoothing
 
     @smoothing.setter
     def smoothing(self, value: float) -> None:
-        self._smoothing = _within("smoothing", value, MAX_SMOOTHING)
+        self._smoothing = limits.within("smoothing", value, limits.SMOOTHING)
 
     def reset(self) -> None:
-        self._smoothers: dict[int, Smoother] = {}
+        """Forget the past, a held correction included."""
+        self._run = self._enhancer._chain.start()
         self._shapes: list[tuple[int, ...]] = []
         self._stamp = 0.0
+        self.eyes_agree = True
 
-    def __call__(self, rgb: Frame, stamp: float) -> Frame:
-        """The enhanced frame. `stamp` is in seconds."""
-        return self._next([rgb], stamp)[0]
+    def __call__(self, rgb: AnyFrame, stamp: float) -> AnyFrame:
+        """The enhanced frame. `stamp` is in seconds. Raises EnhanceError for a bad frame or stamp."""
+        return cast(AnyFrame, self._next([rgb], stamp)[0])
 
-    def pair(self, left: Frame, right: Frame, stamp: float) -> tuple[Frame, Frame]:
-        """Both eyes of a stereo pair, with one colour correction."""
-        left, right = self._next([left, right], stamp)
-        return left, right
+    def pair(self, left: AnyFrame, right: AnyFrame, stamp: float) -> tuple[AnyFrame, AnyFrame]:
+        """Both eyes of a stereo pair, with one correction unless they clearly disagree."""
+        return cast(tuple[AnyFrame, AnyFrame], tuple(self._next([left, right], stamp)))
 
-    def _next(self, frames: Sequence[Frame], stamp: float) -> list[Frame]:
+    def _next(self, frames: Sequence[Pixels], stamp: float) -> list[Pixels]:
         for frame in frames:
-            check_rgb(frame)
+            check_rgb(frame, deep=True)
         if not isinstance(stamp, Real) or not math.isfinite(stamp):
             raise EnhanceError(f"stamp must be a finite number of seconds, not {stamp!r}")
-        shapes, elapsed = [frame.shape for frame in frames], float(stamp) - self._stamp
-        if shapes != self._shapes or not 0 <= elapsed <= MAX_GAP:
-            self.reset()
-        self._shapes, self._stamp = shapes, float(stamp)
+        strength, mask = self._enhancer._strength, self._enhancer._mask
+        frames = [np.ascontiguousarray(frame) for frame in frames]
+        scenes = [find_scene(frame, mask) for frame in frames]
+        if strength == 0:
+            return [frame.copy() for frame in frames]
 
-        def steady(place: int, correction: Correction, thumbnail: Array) -> Correction:
-            smoother = self._smoothers.setdefault(place, Smoother())
-            return smoother(correction, thumbnail, elapsed or NOMINAL_INTERVAL, self._smoothing)
+        inside = [np.ascontiguousarray(frame[scene.box]) for frame, scene in zip(frames, scenes, strict=True)]
+        self.eyes_agree = len(frames) == 1 or eyes_agree(inside, scenes, agreed=self.eyes_agree)
+        moment = Moment(
+            elapsed=self._elapsed(frames, float(stamp)),
+            smoothing=self._smoothing,
+            hold=self.hold,
+            push=max(strength, 1),
+            eyes_agree=self.eyes_agree,
+        )
+        results = self._run(inside, scenes, moment)
+        if strength < 1:
+            for raw, result in zip(inside, results, strict=True):
+                cv2.addWeighted(result, strength, raw, 1 - strength, 0, dst=result)
+        return list(map(Scene.framed, scenes, results, frames))
 
-        return self._enhancer._enhance(frames, steady)
+    def _elapsed(self, frames: Sequence[Pixels], stamp: float) -> float:
+        shapes, elapsed = [frame.shape for frame in frames], stamp - self._stamp
+        unbroken = shapes == self._shapes and 0 <= elapsed <= MAX_GAP
+        self._shapes, self._stamp = shapes, stamp
+        return (elapsed or NOMINAL_INTERVAL) if unbroken else math.inf

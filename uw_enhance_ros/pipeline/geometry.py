@@ -10,6 +10,8 @@ from uw_enhance_ros.correction import PATCH, PATCHES
 
 #: Shrinking averages a particle with its surroundings, so it may be this much brighter than it seemed.
 PEAK_ALLOWANCE = 2
+#: This bounds a sliver of a frame, which padding would otherwise multiply.
+LONGEST_WORKING_SIDE = 4096
 
 
 @lru_cache(maxsize=16)
@@ -23,8 +25,7 @@ def working_size(height: int, width: int, working_pixels: int | None) -> tuple[i
     """The height and width at which a frame is restored."""
     if working_pixels is None:
         return height, width
-    # The second term bounds a sliver of a frame, which padding would otherwise multiply.
-    factor = max(math.sqrt(height * width / working_pixels), max(height, width) / 4096, 1)
+    factor = max(math.sqrt(height * width / working_pixels), max(height, width) / LONGEST_WORKING_SIDE, 1)
     if factor > 1.5:
         factor = math.ceil(factor)  # Whole factors shrink fastest.
     return max(round(height / factor), 1), max(round(width / factor), 1)

@@ -1,63 +1,127 @@
-"""Steadies a correction over time, without letting it lag behind the scene.
+"""Steadies a correction over time: it moves only as far as the picture has, and as fast as the user allows.
 
-It uses only what NumPy arrays and torch tensors share, and never branches on a value, so a GPU need not wait.
+Changes are judged by medians, which a blinking light or a passing fish does not move, and against the scene's
+own contrast, because murky scenes are amplified most.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from uw_enhance_ros.correction import Array, Correction
+from uw_enhance_ros.correction import Correction
+from uw_enhance_ros.frames import Floats
+from uw_enhance_ros.pipeline.cells import cells_for, shrink_planes, toned
+
+LEVEL = 1 / 255
+#: The picture as a whole is judged on this many cells a side.
+OUTLINE = 16
+#: Added to a scene's contrast, so that noise in empty water is not taken for change.
+NOISE = 3 * LEVEL
+#: A cut: from one frame to the next, the median cell changes by this many contrasts, from none to sure.
+CUT = (0.45, 0.75)
+#: A fast pan changes every frame that much. So a cut must also be this many times the recent change.
+SURPRISE = 2.5
+#: A lamp or an exposure step: the quartiles move by this many contrasts, and levels, within about RECENT.
+JUMP, JUMP_LEVELS = (0.5, 1.0), 6 * LEVEL
+RECENT = 0.25
+#: A cell has new content once it is this many contrasts from what its maps were made for.
+NEW_CONTENT = (0.05, 0.4)
+#: At full speed, the mean colour may move this much for each level that the picture has, plus the slack.
+FOLLOWING, SLACK = 1.0, 2 * LEVEL
 
 
-def _sorted(values: Array) -> Array:
-    return np.sort(values) if isinstance(values, np.ndarray) else values.sort().values
+def _ramp(value: float, span: tuple[float, float]) -> float:
+    return min(max((value - span[0]) / (span[1] - span[0]), 0), 1)
 
 
-def _ramp(value: Array, start: float, end: float) -> Array:
-    return ((value - start) / (end - start)).clip(0, 1)
+def _towards(old: Floats, new: Floats, rate: float | Floats) -> Floats:
+    return np.asarray(old + (new - old) * rate, np.float32)
 
 
-def _towards(old: Array, new: Array, rate: Array) -> Array:
-    return old + (new - old) * rate
+def _mean(planes: Floats) -> Floats:
+    return np.asarray(planes.mean(axis=(1, 2), keepdims=True))
+
+
+@dataclass(frozen=True)
+class _Picture:
+    outline: Floats
+    quartiles: Floats
+
+    @classmethod
+    def of(cls, thumbnail: Floats) -> "_Picture":
+        outline, quarter = shrink_planes(thumbnail, OUTLINE, OUTLINE).reshape(3, -1), OUTLINE**2 // 4
+        return cls(outline, np.sort(outline)[:, quarter::quarter])
+
+    @property
+    def contrast(self) -> float:
+        return float((self.quartiles[:, 2] - self.quartiles[:, 0]).sum()) / 6 + NOISE
+
+    def distance(self, quartiles: Floats) -> float:
+        return float(np.abs(self.quartiles - quartiles).sum()) / quartiles.size
+
+
+@dataclass(frozen=True)
+class _Past:
+    correction: Correction[Floats]
+    #: Each cell's gains, then what the maps add to it. Offsets alone mean nothing under other curves.
+    effects: Floats
+    #: The cells and the quartiles that the correction was made for.
+    cells: Floats
+    quartiles: Floats
+    previous: _Picture
+    recent_quartiles: Floats
+    recent_change: float
 
 
 class Smoother:
-    """An exponential average that speeds up where, and as far as, the picture has really changed.
-
-    Changes are judged by medians, which a blinking light or a passing fish does not move, and against the
-    scene's own contrast, because murky scenes are amplified most.
-    """
-
     def __init__(self) -> None:
-        self._correction: Correction | None = None
+        self._past: _Past | None = None
 
     def __call__(
-        self, fresh: Correction, thumbnail: Array, elapsed: float, time_constant: float
-    ) -> Correction:
-        rows, columns = thumbnail[0, :, ::2] + thumbnail[0, :, 1::2], fresh.maps.shape[3]
-        cells = (rows[..., ::2] + rows[..., 1::2]).reshape(3, -1) / 4
-        quartiles = _sorted(cells[:, ::5])[:, 51::51][:, :3]
-        if self._correction is None or time_constant == 0:
-            self._correction, self._previous, self._cells, self._quartiles = fresh, cells, cells, quartiles
+        self, fresh: Correction[Floats], thumbnail: Floats, elapsed: float, time_constant: float
+    ) -> Correction[Floats]:
+        """The correction to apply, `elapsed` seconds after the last call."""
+        picture, cells, past = _Picture.of(thumbnail), cells_for(fresh, thumbnail), self._past
+        tones, effects = toned(fresh.curves, fresh.matrix, cells), fresh.maps.copy()
+        effects[3:] += (effects[:3] - 1) * tones
+        if past is None or elapsed == math.inf:
+            self._past = _Past(fresh, effects, cells, picture.quartiles, picture, picture.quartiles, 0)
             return fresh
 
-        contrast = (quartiles[:, 2] - quartiles[:, 0]).sum() / 6 + 3 / 255
-        changes = _sorted(abs(cells - self._previous).sum(0))
-        cut = _ramp(changes[(len(changes) - 1) // 2] / (3 * contrast), 0.45, 0.75)
-        drift = _ramp(abs(quartiles - self._quartiles).sum() / (9 * contrast), 0.15, 0.7) ** 2
-        rate = cut.clip(min=drift).clip(min=1 - math.exp(-elapsed / time_constant))
-        # The maps belong to places in the picture: a map that lagged behind a moving camera would be a halo.
-        local_rate = _ramp(abs(cells - self._cells).sum(0) / (3 * contrast), 0.05, 0.4).clip(min=rate)
+        old, contrast = past.correction, picture.contrast
+        changes = np.sort(np.abs(picture.outline - past.previous.outline).sum(axis=0))
+        change = float(changes[len(changes) // 2]) / 3
+        cut = _ramp(change / max(contrast, SURPRISE * past.recent_change / CUT[1]), CUT)
+        jump = _ramp((picture.distance(past.recent_quartiles) - JUMP_LEVELS) / contrast, JUMP)
 
-        old = self._correction
-        self._correction = Correction(
-            _towards(old.sharpen, fresh.sharpen, rate),
-            _towards(old.curves, fresh.curves, rate),
-            _towards(old.matrix, fresh.matrix, rate),
-            _towards(old.maps, fresh.maps, local_rate.reshape(-1, columns)),
+        mean_step = _mean(effects - past.effects)
+        wanted = np.abs(_mean(tones - toned(old.curves, old.matrix, cells)) + mean_step[3:]).mean()
+        allowed = FOLLOWING * picture.distance(past.quartiles) + SLACK
+        rate = (1 - math.exp(-elapsed / time_constant)) * allowed / max(float(wanted), allowed)
+        rate = max(rate, cut, jump)
+
+        # The maps' pattern belongs to places in the picture, and would be a halo if it lagged behind them.
+        novelty = np.abs(cells - past.cells).sum(axis=0) / (3 * contrast)
+        local_rate = ((novelty - NEW_CONTENT[0]) / (NEW_CONTENT[1] - NEW_CONTENT[0])).clip(rate, 1)
+        step = (effects - past.effects - mean_step) * local_rate
+        # Their means shift the whole picture, so those keep to the slow rate.
+        effects = past.effects + step + (rate * mean_step - _mean(step))
+
+        cells = _towards(past.cells, cells, local_rate)
+        curves, matrix = _towards(old.curves, fresh.curves, rate), _towards(old.matrix, fresh.matrix, rate)
+        maps = effects.copy()
+        maps[3:] -= (maps[:3] - 1) * toned(curves, matrix, cells)
+        steady = Correction(_towards(old.sharpen, fresh.sharpen, rate), curves, matrix, maps)
+
+        recent_rate = 1 - math.exp(-elapsed / RECENT)
+        self._past = _Past(
+            steady,
+            effects,
+            cells,
+            quartiles=_towards(past.quartiles, picture.quartiles, rate),
+            previous=picture,
+            recent_quartiles=_towards(past.recent_quartiles, picture.quartiles, recent_rate),
+            recent_change=past.recent_change + (change - past.recent_change) * recent_rate,
         )
-        self._previous = cells
-        self._cells = _towards(self._cells, cells, local_rate)
-        self._quartiles = _towards(self._quartiles, quartiles, rate)
-        return self._correction
+        return steady

@@ -7,26 +7,16 @@ import tempfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from uw_enhance_ros.correction import Traits
+from uw_enhance_ros.libraries import require
 from uw_enhance_ros.pipeline.weights import load_network, read_card
 
 #: The most recently used models that are kept.
 KEPT = 16
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 #: With the weights, these decide a graph.
-SOURCES = ("correction.py", "networks/*.py", "pipeline/graph*.py")
-
-
-class Traits(NamedTuple):
-    """The attributes of `Network` that say how to run it."""
-
-    restores: bool
-    corrects: bool
-    fold: int
-    multiple: int
-    working_pixels: int | None
-    floor_window: int
+SOURCES = ("correction.py", "networks/*.py", "pipeline/*/graph*.py")
 
 
 def cache_folder() -> Path:
@@ -43,10 +33,11 @@ def load_graphs(weights: Path) -> tuple[Traits, dict[str, bytes]]:
     with suppress(OSError, zipfile.BadZipFile, EOFError, KeyError, ValueError, RuntimeError):
         return _read(cache_folder() / name)
 
-    from uw_enhance_ros.pipeline.graphs import cpu_graphs
+    require("torch", "onnx")
+    from uw_enhance_ros.pipeline.torch.graphs import cpu_graphs
 
     network = load_network(weights)
-    traits, graphs = Traits(*(getattr(network, trait) for trait in Traits._fields)), cpu_graphs(network)
+    traits, graphs = network.traits, cpu_graphs(network)
     if name == _entry_name(weights):  # Training may have replaced the file meanwhile.
         with suppress(OSError, RuntimeError):
             _write(cache_folder() / name, traits, graphs)

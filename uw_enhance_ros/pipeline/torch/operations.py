@@ -1,4 +1,4 @@
-"""A model's work in torch, on any device. It defines the result; CUDA and ONNX export use it as it is."""
+"""A model's work on tensors, in a form that ONNX can trace."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,25 +8,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from uw_enhance_ros.correction import SURVEY, THUMBNAIL, Correction
-from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.correction import SURVEY, THUMBNAIL
 from uw_enhance_ros.networks import Network
-from uw_enhance_ros.networks.correction import apply_correction
 from uw_enhance_ros.pipeline.geometry import PEAK_ALLOWANCE, area_taps, patch_lines, working_size
 
 TILE_OVERLAP = 96
 
 
-def to_image(frame: Tensor) -> Tensor:
-    """HxWx3 uint8 to 1x3xHxW in 0..1."""
-    return frame.permute(2, 0, 1).contiguous()[None] / 255
+def to_image(frame: Tensor, top: int = 255) -> Tensor:
+    """HxWx3 whole numbers up to `top`, to 1x3xHxW in 0..1."""
+    return frame.permute(2, 0, 1).contiguous()[None] / top
 
 
-def to_frame(image: Tensor) -> Tensor:
-    return (image[0] * 255).round().clamp(0, 255).byte().permute(1, 2, 0).contiguous()
+def to_frame(image: Tensor, top: int = 255) -> Tensor:
+    levels = (image[0] * top).round().clamp(0, top)
+    return (levels.byte() if top == 255 else levels.int()).permute(1, 2, 0).contiguous()
 
 
-def _to_levels(image: Tensor) -> Tensor:
+def to_levels(image: Tensor) -> Tensor:
     """Rounded to 8 bits, as on the CPU path. Averages often tie, so ties go up whatever the float error."""
     return (image * 255 + 0.01).round() / 255
 
@@ -42,13 +41,19 @@ def _area_taps(length: int, shrunk: int, device: torch.device) -> list[Tensor]:
     return [torch.tensor(part, device=device) for part in area_taps(length, shrunk)]
 
 
-def survey(image: Tensor) -> tuple[Tensor, Tensor]:
-    """What a correction is predicted from: a thumbnail, and full-size patches of the green channel."""
+def shrink_to_survey(image: Tensor) -> Tensor:
     # OpenCV's fixed-point resize, which training uses, comes out an eighth of a level low on average.
-    shrunk = _to_levels(F.interpolate(image, size=(SURVEY, SURVEY), mode="bilinear") - 0.125 / 255)
+    return to_levels(F.interpolate(image, size=(SURVEY, SURVEY), mode="bilinear") - 0.125 / 255)
+
+
+def sharpness_patches(image: Tensor) -> Tensor:
     rows, columns = (_patch_lines(int(length), image.device) for length in image.shape[2:])
-    patches = image[:, 1:2].index_select(2, rows).index_select(3, columns)
-    return F.avg_pool2d(shrunk, SURVEY // THUMBNAIL), patches
+    return image[:, 1:2].index_select(2, rows).index_select(3, columns)
+
+
+def survey(image: Tensor) -> tuple[Tensor, Tensor]:
+    """What a network predicts a correction from: the thumbnail and the patches."""
+    return F.avg_pool2d(shrink_to_survey(image), SURVEY // THUMBNAIL), sharpness_patches(image)
 
 
 def _shrink(image: Tensor, height: int, width: int) -> Tensor:
@@ -98,44 +103,10 @@ def restore(network: Network, image: Tensor) -> Tensor:
     size = (int(image.shape[2]), int(image.shape[3]))
     working = working_size(*size, network.working_pixels)
     if working == size:
-        return _to_levels(in_tiles(padded, image, network.tile))
-    small = _to_levels(_shrink(image, *working))
-    clean = _to_levels(padded(small))
+        return to_levels(in_tiles(padded, image, network.tile))
+    small = to_levels(_shrink(image, *working))
+    clean = to_levels(padded(small))
     background = F.interpolate(clean, size=size, mode="bilinear")
     allowed = F.interpolate(PEAK_ALLOWANCE * (small - clean), size=size, mode="bilinear")
     # A pixel moves towards the background and never past it, so removal leaves no dark hole.
-    return _to_levels(
-        image - (image - background).maximum(allowed.clamp(max=0)).minimum(allowed.clamp(min=0))
-    )
-
-
-class TorchPath:
-    """Frames are 1x3xHxW tensors that stay on the device from upload to download."""
-
-    def __init__(self, network: Network, device: str) -> None:
-        self.network = self.traits = network.to(device)
-        self.device = torch.device(device)
-
-    def upload(self, rgb: Frame) -> Tensor:
-        staged = torch.empty(rgb.shape, dtype=torch.uint8, pin_memory=self.device.type == "cuda")
-        staged.numpy()[:] = rgb
-        return to_image(staged.to(self.device, non_blocking=True))
-
-    def download(self, image: Tensor) -> Frame:
-        frame = to_frame(image)
-        if not frame.is_cuda:
-            return frame.numpy()
-        # The copy frees the pinned buffer for reuse, however long the caller keeps its frames.
-        return torch.empty(frame.shape, dtype=torch.uint8, pin_memory=True).copy_(frame).numpy().copy()
-
-    def restore(self, image: Tensor) -> Tensor:
-        return restore(self.network, image)
-
-    def survey(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        return survey(image)
-
-    def predict(self, thumbnail: Tensor, patches: Tensor) -> Correction:
-        return self.network.predict(thumbnail, patches)
-
-    def apply(self, correction: Correction, image: Tensor) -> Tensor:
-        return apply_correction(correction, image).clamp(0, 1)
+    return to_levels(image - (image - background).maximum(allowed.clamp(max=0)).minimum(allowed.clamp(min=0)))

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from uw_enhance_ros.correction import SURVEY
 from uw_enhance_ros.networks import Network
-from uw_enhance_ros.pipeline.torch_path import survey
+from uw_enhance_ros.pipeline.torch.operations import survey
 
 OPSET = 17
 #: The tracing exporter takes about a second, which a node can afford. Before torch 2.5 there is no other.
@@ -56,7 +56,11 @@ def cpu_graphs(network: Network) -> dict[str, bytes]:
     graphs = {}
     if network.corrects:
         thumbnail, patches = survey(torch.zeros(1, 3, SURVEY, SURVEY))
-        graphs["predict"] = to_onnx([network], network.predict, {"thumbnail": thumbnail, "patches": patches})
+        graphs["predict"] = to_onnx(
+            [network],
+            lambda *seen: tuple(network.predict(*seen)),
+            {"thumbnail": thumbnail, "patches": patches},
+        )
     if network.restores and network.working_pixels:
         side = 2 * network.multiple // network.fold
         example = {"folded": torch.zeros(1, 3 * network.fold**2, side, side)}

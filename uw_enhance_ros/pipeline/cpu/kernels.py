@@ -3,25 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from uw_enhance_ros.frames import Floats, Pixels
 from uw_enhance_ros.jit import kernel
 
-Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
-Shorts = NDArray[np.int16]
+Integers = NDArray[np.signedinteger]
 
 
-#: Curve tables have this many entries a level, so that sharpening is not rounded away.
-TABLE_STEPS = 4
-TABLE_END = 255 * TABLE_STEPS
+#: By bytes a sample: the steps in a curve's table, and an example of a type that holds 16 samples' sum.
+#: Four steps a level keep sharpening from being rounded away, and 14 bits are what sensors have.
+PRECISION = {1: (4 * 255, np.empty(0, np.int16)), 2: (64 * 255, np.empty(0, np.int32))}
 f32, i32 = np.float32, np.int32
 
 
 @kernel
-def _tabulate(curves: Floats) -> Floats:
-    tables = np.empty((3, TABLE_END + 1), f32)
+def tabulate(curves: Floats, steps: int) -> Floats:
+    tables = np.empty((3, steps + 1), f32)
     spans = curves.shape[1] - 1
-    for entry in range(TABLE_END + 1):
-        position = f32(entry) * f32(spans / TABLE_END)
+    for entry in range(steps + 1):
+        position = f32(entry) * f32(spans / steps)
         point = min(int(position), spans - 1)
         for channel in range(3):
             low, high = curves[channel, point], curves[channel, point + 1]
@@ -53,7 +53,7 @@ def _widen_maps(maps: Floats, row: int, starts: NDArray[np.uint32], fractions: F
 
 
 @kernel
-def _find_detail(planes: Bytes, y: int, columns: Shorts, detail: Shorts) -> None:
+def _find_detail(planes: Pixels, y: int, columns: Integers, detail: Integers) -> None:
     """Sixteen times a row's difference from its blur. `planes` holds the last three rows, by channel."""
     width, above, here, below = detail.shape[1], (y + 2) % 3, y % 3, (y + 1) % 3
     for c in range(3):
@@ -66,22 +66,24 @@ def _find_detail(planes: Bytes, y: int, columns: Shorts, detail: Shorts) -> None
 
 @kernel
 def correct_rows(
-    source: Bytes,
-    target: Bytes,
+    source: Pixels,
+    target: Pixels,
+    top: int,
+    sums: Integers,
     sharpen: Floats,
-    curves: Floats,
+    tables: Floats,
     matrix: Floats,
     maps: Floats,
     start: int,
     stop: int,
 ) -> None:
-    """`apply_correction` on some rows of a frame, which is given as H x 3W bytes."""
+    """`apply_correction` on some rows of a frame, which is given as H x 3W values from 0 to `top`."""
     height, width, map_rows = source.shape[0], source.shape[1] // 3, maps.shape[1]
-    tables = _tabulate(curves)
+    last, scale, white = i32(tables.shape[1] - 1), f32((tables.shape[1] - 1) / top), i32(top)
     starts, fractions = _place_columns(width, maps.shape[2])
-    sharpen = sharpen * f32(TABLE_STEPS / 16)
-    planes, levels = np.empty((3, 3, width), np.uint8), np.empty((3, width), np.uint8)
-    columns, detail = np.empty(width + 2, np.int16), np.empty((3, width), np.int16)
+    sharpen = sharpen * (scale / f32(16))
+    planes, levels = np.empty((3, 3, width), target.dtype), np.empty((3, width), target.dtype)
+    columns, detail = np.empty(width + 2, sums.dtype), np.empty((3, width), sums.dtype)
     entries, toned = np.empty(width, np.uint16), np.empty((3, width), f32)
     upper, lower = np.empty((6, width), f32), np.empty((6, width), f32)
     band = -2
@@ -97,9 +99,9 @@ def correct_rows(
         for c in range(3):
             r, g, b, here = sharpen[c, 0], sharpen[c, 1], sharpen[c, 2], y % 3
             for x in range(width):
-                value = f32(planes[here, c, x]) * f32(TABLE_STEPS) + f32(0.5)
+                value = f32(planes[here, c, x]) * scale + f32(0.5)
                 value += r * f32(detail[0, x]) + g * f32(detail[1, x]) + b * f32(detail[2, x])
-                entries[x] = min(max(i32(value), i32(0)), i32(TABLE_END))
+                entries[x] = min(max(i32(value), i32(0)), last)
             table, tones = tables[c], toned[c]
             for x in range(width):
                 tones[x] = table[entries[x]]
@@ -112,14 +114,14 @@ def correct_rows(
                 _widen_maps(maps, max(int(position) - 1, 0), starts, fractions, upper)
             band = int(position)
             _widen_maps(maps, min(band, map_rows - 1), starts, fractions, lower)
-        down, up = f32(255 * (position - band)), f32(255 * (1 - position + band))
+        down, up = f32(top * (position - band)), f32(top * (1 - position + band))
         for c in range(3):
             r, g, b = matrix[c, 0], matrix[c, 1], matrix[c, 2]
             for x in range(width):
                 value = r * toned[0, x] + g * toned[1, x] + b * toned[2, x]
                 value *= up * upper[c, x] + down * lower[c, x]
                 value += up * upper[c + 3, x] + down * lower[c + 3, x] + f32(0.5)
-                levels[c, x] = min(max(i32(value), i32(0)), i32(255))
+                levels[c, x] = min(max(i32(value), i32(0)), white)
 
         out, reds, greens, blues = target[y], levels[0], levels[1], levels[2]
         for x in range(width):
@@ -145,7 +147,7 @@ def _widen_pixels(row: Bytes, lefts: NDArray[np.uint32], fractions: Floats, wide
 def remove_rows(
     source: Bytes, target: Bytes, small: Bytes, clean: Bytes, allowance: int, start: int, stop: int
 ) -> None:
-    """The last step of `torch_path.restore`, from a shrunk frame before and after its restoration."""
+    """The last step of `operations.restore`, from a shrunk frame before and after its restoration."""
     height, length = source.shape
     lefts, fractions = np.empty(length, np.uint32), np.empty(length, f32)
     for x in range(length):
