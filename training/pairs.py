@@ -19,7 +19,7 @@ from uw_enhance_ros.metrics.reference import SSIM_WINDOW
 
 FOLDS = 10
 #: Pictures are held in memory up to this many bytes. The rest are read as they are needed.
-MEMORY = 6 * 2**30
+MEMORY = 4 * 2**30
 #: A pair whose shapes differ by more than this share cannot show the same view.
 ASPECT_TOLERANCE = 0.05
 

@@ -13,10 +13,12 @@ MID_GREY = 0.47
 AMPLE_DETAIL = 6.0
 #: Beyond this, amplifying detail mostly shows noise and a codec's blocks.
 MOST_GAIN = 3.6
+#: Colour gets this share of the gain, since codecs keep it coarsely and it turns to blotches first.
+COLOUR_SHARE = 0.6
 #: Open water keeps up to this much chroma, so that it still reads as water.
 WATER_CHROMA = 19.0
 #: Nine tenths of a picture stay under this chroma, unless the camera saw more.
-LURID_CHROMA = 36.0
+LURID_CHROMA = 34.0
 
 
 def _to_lab(image: Floats) -> Floats:
@@ -139,7 +141,8 @@ def label(source: Frame, _: Frame) -> Frame:
     # Light and shade take the new colour. In cyan water, a shadow would otherwise come out red.
     old, new = (x / (np.linalg.norm(x, axis=2, keepdims=True) + 1e-3) for x in (broad, base))
     excess += (excess * old).sum(axis=2, keepdims=True) * (new - old)
-    excess *= 1 + (gain[..., None] - 1) / (1 + np.abs(excess).max(axis=2, keepdims=True) / 0.3)
+    more = (gain[..., None] - 1) / (1 + np.abs(excess).max(axis=2, keepdims=True) / 0.3)
+    excess += more * (COLOUR_SHARE * excess + (1 - COLOUR_SHARE) * excess.mean(axis=2, keepdims=True))
     room = np.where(excess > 0, 1 - base, base) + 1e-3
     plain = base + 1.08 * room * np.tanh(excess / (1.08 * room))
     white = np.clip((raw.min(axis=2, keepdims=True) - 0.75) / 0.2, 0, 1)
@@ -147,7 +150,7 @@ def label(source: Frame, _: Frame) -> Frame:
 
     # A frame that is full of texture can take the stretch that photographs get.
     texture = np.median(detail) / (_blurred(np.ascontiguousarray(lab[..., 0]), 0.05).std() + 1)
-    share = float(np.interp(texture, (0.08, 0.25), (0.08, 0.7)))
+    share = float(np.interp(texture, (0.08, 0.25), (0.14, 0.7)))
     mixed = (plain + share * (_finished(raw) - plain)).clip(0, 1)
     allowed = 0.4 * np.maximum(_magenta(broad), 0) - 0.1 * np.maximum(base[..., 2:] - base[..., :1], 0)
     return _to_frame(_tamed(_unpinked(mixed, allowed, 0.05), raw))

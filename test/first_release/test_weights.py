@@ -18,6 +18,6 @@ FILES = Path(__file__).parent / "files"
 @pytest.mark.parametrize("name", ["correcting", "restoring", "both", "dembff-lsui"])
 def test_its_weights_give_the_same_still_picture(name):
     raw, expected = (cv2.imread(str(FILES / f"{stem}.png"))[..., ::-1] for stem in ("raw", name))
-    model = "dembff" if name == "dembff-lsui" else FILES / f"{name}.safetensors"
+    model = name if name == "dembff-lsui" else FILES / f"{name}.safetensors"
     difference = np.abs(Enhancer(model, device="cpu")(raw).astype(int) - expected)
     assert difference.max() <= 1 and difference.mean() < 0.02  # Another processor may round otherwise.

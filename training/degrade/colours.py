@@ -82,3 +82,20 @@ def silt(rgb: Frame, rng: Generator) -> Frame:
     green = rng.uniform(0.7, 1.05)
     colour = np.array([1, green, green * rng.uniform(0.4, 1.1)])
     return water.in_water(rgb, (colour / colour.max()).astype(np.float32), rng)
+
+
+def nearly_solved(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
+    """Any of the way to the target, so that the correction fades out instead of switching off."""
+    share = rng.uniform(0.2, 1)
+    return np.asarray(cv2.addWeighted(source, 1 - share, target, share, 0), np.uint8), target
+
+
+def two_lights(rgb: Frame, rng: Generator) -> Frame:
+    """Warm lamps against cool water, through a camera that balances between them and boosts colour."""
+    nearness = 1 - 2 * water.smooth_field(rng)[..., None]
+    warmth = rng.uniform(0.1, 0.45) * np.array([rng.uniform(0.1, 0.6), rng.uniform(0.1, 0.5), -1])
+    veil, gain = rng.uniform(0, 0.5), np.exp(nearness * warmth).astype(np.float32)
+    balanced = cv2.transform(rgb, np.diag(rgb.mean() / (rgb.mean(axis=(0, 1)) + 1)))
+    return water.relight(
+        np.asarray(balanced, np.uint8), gain * (1 - veil), gain * veil * rng.uniform(0.4, 0.7)
+    )

@@ -19,8 +19,8 @@ network:
 sources:
   real:
     <<: &lsui {input: lsui/train/input, target: lsui/train/target, prepare: finish}
-    degrade: {milder: 0.12, exposure: 0.25, tint: 0.15, haze: 0.06, dark: 0.04, grey: 0.02}
-    share: 46
+    degrade: {unreddened: 1, nearly_solved: 0.16, exposure: 0.25, tint: 0.15, haze: 0.06, dark: 0.04, grey: 0.02}
+    share: 52
   water: {<<: *lsui, degrade: {solved: 1, water: 1, dark: 0.15, blur: 0.15, noise: 0.3, grey: 0.04}, share: 3}
   silt: {<<: *lsui, degrade: {solved: 1, silt: 1, dark: 0.15, noise: 0.3}, share: 3}
   dim: {<<: *lsui, degrade: {solved: 1, dark: 0.6, haze: 0.5, tint: 0.7, exposure: 1, grey: 0.1}, share: 2.5}
@@ -35,12 +35,12 @@ sources:
   daylit:
     <<: &robot
       prepare: label
-      vary: {closer: 0.7, other_water: 0.5, regrade: 0.8, night: 0.1, grey: 0.05}
-      degrade: {milder: 0.04, exposure: 0.15, tint: 0.15}
+      vary: {closer: 0.7, other_water: 0.45, two_lights: 0.25, regrade: 0.8, night: 0.1, grey: 0.05}
+      degrade: {exposure: 0.15, tint: 0.15}
     target: vehicle/train/robosub
     copies: 4
     share: 15
-  lamp_lit: {<<: *robot, target: vehicle/train/oceandark, copies: 6, share: 8}
+  lamp_lit: {<<: *robot, target: vehicle/train/oceandark, copies: 8, share: 8}
   turbid: {<<: *robot, target: vehicle/train/brackish, copies: 5, share: 1.5}
   mud_under_lamps:
     target: lsui/train/target
@@ -56,8 +56,8 @@ validation:
   robots: {target: vehicle/stills, prepare: label}
 validation_limit: 75
 sampling: {longest: 512, keep: 0.8, window: 8, lattice: 6}
-loss: {log_mse: 1, ssim: 1.5, ceiling_db: 40, agreement: 6}
+loss: {log_mse: 1, ssim: 1.5, ceiling_db: 38, agreement: 3}
 optimiser: {name: muon, rate: 0.0025, weight_decay: 0.08, warmup: 0.02}
 batch: 24
-steps: 24000
+steps: 13000
 half_weights: true
