@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 
@@ -90,7 +91,7 @@ def test_a_bad_frame_is_refused_with_its_cause(shipped, frame, cause):
         ({"model": "+".join(["dembff"] * 9)}, "at most 8"),
         ({"device": "gpu"}, "unknown device"),
         ({"device": "cuda:63"}, "CUDA devices"),
-        ({"strength": 1.5}, "strength"),
+        ({"strength": 2.5}, "strength"),
         ({"strength": float("nan")}, "strength"),
         ({"threads": 0}, "threads"),
     ],
@@ -114,3 +115,20 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     code = "from uw_enhance_ros import Enhancer; Enhancer().warm_up()"
     subprocess.run([sys.executable, "-c", code], env=environment | {"HOME": str(tmp_path)}, check=True)
     assert not list(tmp_path.rglob("Microsoft"))
+
+
+def test_a_strength_above_one_adds_contrast_and_no_opposite_cast(murky):
+    once, twice = (Enhancer(device="cpu", strength=strength)(murky()) for strength in (1, 2))
+    assert twice.std(axis=(0, 1)).min() > 1.2 * once.std(axis=(0, 1)).min()
+    redness = [rgb[..., 0].mean() - rgb[..., 1].mean() for rgb in (once, twice)]
+    assert abs(redness[1] - redness[0]) < 8
+
+
+@pytest.mark.parametrize("model", ["dembff", "uirnet+dembff"])
+def test_a_deep_frame_keeps_its_bits(shipped, murky, model):
+    frame = murky()
+    deep = shipped(model)(frame.astype(np.uint16) * np.uint16(257))
+    assert deep.dtype == np.uint16 and np.abs(deep / 257 - shipped(model)(frame)).mean() < 0.7
+    # Twelve bits of a dark scene, which has about twenty levels at eight.
+    dark = (cv2.GaussianBlur(frame.astype(np.float32), (0, 0), 1) * 4).astype(np.uint16) * np.uint16(16)
+    assert len(np.unique(dark[..., 1] >> 8)) < 25 and len(np.unique(shipped(model)(dark)[..., 1] >> 4)) > 200

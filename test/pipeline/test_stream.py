@@ -3,6 +3,7 @@ import pytest
 
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.metrics import blink_flicker, psnr
+from uw_enhance_ros.simulate.camera import to_grey
 
 
 @pytest.fixture
@@ -83,3 +84,68 @@ def test_a_bad_stamp_is_refused_and_the_stream_carries_on(enhancer, murky):
     with pytest.raises(EnhanceError, match="stamp"):
         stream(murky(), float("nan"))
     assert np.array_equal(stream(murky(), 1), enhancer(murky()))
+
+
+def mean_colour(rgb):
+    return rgb.mean(axis=(0, 1))
+
+
+def test_a_longer_smoothing_follows_a_slow_change_more_slowly(enhancer, murky):
+    frame, lags = murky(), []
+    for smoothing in 0.3, 2, 10:
+        stream = enhancer.stream(smoothing=smoothing)
+        for index in range(60):
+            greener = frame + np.array([0, index // 4, 0], np.uint8)
+            result = stream(greener, index / 30)
+        lags.append(np.abs(mean_colour(result) - mean_colour(enhancer(greener))).sum())
+    assert 1.5 * lags[0] < lags[1] < 0.85 * lags[2]
+
+
+@pytest.mark.parametrize("frames", [1, 6])
+def test_a_lamp_settles_within_half_a_second(enhancer, murky, frames):
+    stream, lit = enhancer.stream(smoothing=10), murky()
+    for index in range(-10, 15):
+        result = stream(
+            (lit * np.clip(0.3 + 0.7 * (index + 1) / frames, 0.3, 1)).astype(np.uint8), index / 30
+        )
+    assert psnr(result, enhancer(lit)) > 38
+
+
+def test_hold_freezes_the_correction_until_it_is_released(enhancer, murky):
+    frame, other = murky(), murky(seed=5)[..., [0, 2, 1]] // 2
+    stream = settled(enhancer, frame)
+    stream.hold = True
+    assert psnr(stream(other, 100.2), enhancer(other)) < 20
+    # Also through a jump in time.
+    assert psnr(stream(frame, 5), enhancer(frame)) > 55
+    stream.hold = False
+    assert psnr(stream(other, 5.1), enhancer(other)) > 45
+
+
+def test_a_held_correction_leaves_no_stain_of_its_scene(enhancer, murky):
+    frame = murky(320, 240)
+    stream = settled(enhancer, frame)
+    stream.hold = True
+    flat = stream(np.full_like(frame, mean_colour(frame)), 100.2)
+    assert flat.std(axis=(0, 1)).max() < 0.2 * enhancer(frame).std(axis=(0, 1)).max()
+
+
+@pytest.mark.parametrize(
+    "spoil", [np.zeros_like, to_grey, lambda rgb: rgb // 3, lambda rgb: np.full_like(rgb, 255)]
+)
+@pytest.mark.parametrize("good", [0, 1])
+def test_one_bad_eye_leaves_the_other_right(enhancer, murky, spoil, good):
+    stream, frame = enhancer.stream(), murky()
+    stream.pair(frame, frame, 0)
+    assert stream.eyes_agree
+    eyes = [frame, spoil(frame)][:: 1 - 2 * good]
+    results = stream.pair(*eyes, 0.1)
+    assert not stream.eyes_agree and psnr(results[good], enhancer(frame)) > 50
+    results = stream.pair(frame, frame, 0.2)
+    assert stream.eyes_agree and np.array_equal(*results) and psnr(results[0], enhancer(frame)) > 35
+
+
+def test_eyes_a_little_apart_in_place_and_exposure_agree(enhancer, murky):
+    scene, stream = murky(360, 240), enhancer.stream()
+    stream.pair(scene[:, :320], (scene[:, 40:] * (0.9, 0.9, 0.93)).astype(np.uint8), 0)
+    assert stream.eyes_agree

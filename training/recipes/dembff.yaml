@@ -24,8 +24,9 @@ sources:
   water: {<<: *lsui, degrade: {solved: 1, water: 1, dark: 0.15, blur: 0.15, noise: 0.3, grey: 0.04}, share: 3}
   silt: {<<: *lsui, degrade: {solved: 1, silt: 1, dark: 0.15, noise: 0.3}, share: 3}
   dim: {<<: *lsui, degrade: {solved: 1, dark: 0.6, haze: 0.5, tint: 0.7, exposure: 1, grey: 0.1}, share: 2.5}
-  good: {<<: *lsui, degrade: {solved: 1, crisp: 0.1, grain: 0.3, grey: 0.03}, share: 6}
-  blurred: {<<: *lsui, degrade: {solved: 1, enlarge: 0.15, blur: 1}, share: 5}
+  good: {<<: *lsui, degrade: {solved: 1, crisp: 0.1, grain: 0.3, grey: 0.03}, share: 4}
+  blurred: {<<: *lsui, degrade: {solved: 1, enlarge: 0.15, blur: 1}, share: 4}
+  good_references: {target: lsui/train/target, degrade: {stretch: 0.5, blur: 0.65}, share: 5}
   blurred_and_wide: {<<: *lsui, degrade: {solved: 1, widen: 1, blur: 0.8}, share: 1}
   true_hues:
     <<: &clear {target: clear/train, prepare: finish}

@@ -40,15 +40,15 @@ def _bar(lines: Pixels, *, coloured: bool) -> int:
         return 0
 
     def distances(rgb: Frame) -> Frame:
-        red, green, blue = cv2.split(cv2.absdiff(rgb, np.array([*colour, 0], float)))
-        return cast(Frame, cv2.max(cv2.max(red, green), blue))
+        # Weighted as luma is, since a codec bleeds the scene's colour into the bar.
+        return cast(Frame, cv2.cvtColor(cv2.absdiff(rgb, np.array([*colour, 0], float)), cv2.COLOR_RGB2GRAY))
 
     if np.count_nonzero(distances(first[None]) <= BLACK) < PLAIN * len(first):
         return 0
     widest = int(len(lines) * (WIDEST_BLACK_BAR if black else WIDEST_STATUS_BAR))
     apart = distances(np.ascontiguousarray(to_bytes(sampled[: widest + 2]))).astype(np.int16)
     # A bar that is exactly flat can be told even from a scene that is nearly black.
-    for noise in (0, BLACK):
+    for noise in (BLACK, 0):
         plain = apart <= noise
         shares = plain.mean(axis=1)
         edges = np.flatnonzero((shares[:-2] >= PLAIN) & (shares[:-2] - shares[2:] >= LEAVING)) + 1
