@@ -10,14 +10,15 @@ import struct
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import rclpy
 from convert import load_clip
 from processes import (
+    Process,
     cpu_seconds,
     megabytes,
     node_arguments,
@@ -27,6 +28,7 @@ from processes import (
     watch,
 )
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from uw_enhance_ros.bench.timing import parse_size
@@ -59,7 +61,7 @@ def parse_arguments(words: list[str] | None = None) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def load_messages(options: argparse.Namespace, count: int = HELD_FRAMES) -> list[Any]:
+def load_messages(options: argparse.Namespace, count: int = HELD_FRAMES) -> list[Image | CompressedImage]:
     frames = load_clip(options.video, count, parse_size(options.size))
     if options.transport == "raw":
         messages = [ImageWriter().fill(Header(), frame, options.encoding) for frame in frames]
@@ -71,7 +73,9 @@ def load_messages(options: argparse.Namespace, count: int = HELD_FRAMES) -> list
 class Trial:
     """The camera and the consumer on either side of one process."""
 
-    def __init__(self, options: argparse.Namespace, messages: list[Any], stop: threading.Event) -> None:
+    def __init__(
+        self, options: argparse.Namespace, messages: list[Image | CompressedImage], stop: threading.Event
+    ) -> None:
         self.options, self.messages, self.stop = options, messages, stop
         self.node = rclpy.create_node("benchmark")
         self.arrivals: dict[int, list[int]] = {}
@@ -94,7 +98,7 @@ class Trial:
         seconds, nanoseconds = struct.unpack_from("<iI", serialized, 4)  # the stamp follows CDR's own header
         self.arrivals.setdefault(seconds * 10**9 + nanoseconds, []).append(time.time_ns())
 
-    def play(self, process: Any, count: int, rate: float) -> list[int]:
+    def play(self, process: Process, count: int, rate: float) -> list[int]:
         stamps, start = [], time.monotonic()
         for index in range(count):
             if self.stop.is_set() or process.poll() is not None:
@@ -107,7 +111,7 @@ class Trial:
             spin_until(self.node, start + (index + 1) / rate)
         return stamps
 
-    def run(self, arguments: list[Any]) -> dict[str, float | None]:
+    def run(self, arguments: Sequence[object]) -> dict[str, float | None]:
         rate, started = self.options.rate, time.monotonic()
         with python_process(*arguments) as process:
             while not self.arrivals:

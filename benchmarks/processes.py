@@ -15,6 +15,8 @@ from rclpy.node import Node
 
 from uw_enhance_ros.ros.dds import stay_on_localhost
 
+Process = subprocess.Popen[bytes]
+
 
 def use_private_domain() -> None:
     """Keep the traffic on this host, and away from a vehicle's own topics."""
@@ -23,7 +25,7 @@ def use_private_domain() -> None:
 
 
 @contextmanager
-def python_process(*arguments: object) -> Iterator[subprocess.Popen[bytes]]:
+def python_process(*arguments: object) -> Iterator[Process]:
     process = subprocess.Popen([sys.executable, *map(str, arguments)])
     try:
         yield process
@@ -41,13 +43,13 @@ def node_arguments(executable: str, **parameters: object) -> list[str]:
     return ["-m", f"uw_enhance_ros.ros.{executable}", "--ros-args", "--log-level", "error", *settings]
 
 
-def megabytes(process: subprocess.Popen[bytes], field: str) -> float:
-    """VmRSS (resident now) or VmHWM (its peak) of a running process."""
+def megabytes(process: Process, field: str) -> float:
+    """A memory figure in /proc/PID/status, such as VmHWM, the peak of resident memory."""
     lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
-def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
+def cpu_seconds(process: Process) -> float:
     fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 

@@ -1,7 +1,7 @@
 """Runs enhance_node through camera restarts, size changes, a looping clock, model switches and bad frames.
 
 Every cycle repeats the same episodes, so the node's memory can be compared from one cycle to another.
-Exits 1 if the node crashes, goes quiet for an episode, or its memory moves by more than 5%.
+Exits 1 if the node crashes, goes quiet for an episode, or its memory grows by more than 5%.
 """
 
 import argparse
@@ -9,12 +9,20 @@ import statistics
 import sys
 import threading
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import rclpy
-from processes import megabytes, node_arguments, python_process, spin_until, use_private_domain, watch
+from processes import (
+    Process,
+    megabytes,
+    node_arguments,
+    python_process,
+    spin_until,
+    use_private_domain,
+    watch,
+)
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -44,7 +52,7 @@ RATE = 30
 LOOP_FRAMES = 4 * RATE
 BAD_EVERY = 47
 SWITCH_SECONDS = 60
-ALLOWED_DRIFT = 0.05
+ALLOWED_GROWTH = 0.05
 
 
 def make_camera(episode: Episode) -> Node:
@@ -80,7 +88,7 @@ def make_camera(episode: Episode) -> Node:
 
 
 class Soak:
-    def __init__(self, process: Any, stop: threading.Event) -> None:
+    def __init__(self, process: Process, stop: threading.Event) -> None:
         self.process, self.stop = process, stop
         self.node = rclpy.create_node("soak")
         self.frames = 0
@@ -105,7 +113,8 @@ class Soak:
             raise EnhanceError("interrupted")
         if self.process.poll() is not None:
             raise EnhanceError(f"the node exited with {self.process.returncode}")
-        return megabytes(self.process, "VmRSS")
+        # Not the libraries' pages, which the kernel takes back and lends again as it likes.
+        return sum(megabytes(self.process, field) for field in ("RssAnon", "RssShmem", "VmSwap"))
 
     def episode(self, number: int, model: str, seconds: int) -> list[float]:
         before = self.frames
@@ -128,7 +137,7 @@ class Soak:
 
 
 def soak(minutes: float, models: list[str], episode_seconds: int) -> None:
-    cycles = max(2, round(60 * minutes / (episode_seconds * len(EPISODES))))
+    cycles = max(3, round(60 * minutes / (episode_seconds * len(EPISODES))))
     memory = []
     use_private_domain()
     with (
@@ -152,12 +161,12 @@ def soak(minutes: float, models: list[str], episode_seconds: int) -> None:
     # The first quarter is left out: buffers and shared memory are still being touched for the first time.
     quarter = max(cycles // 4, 1)
     early, late = statistics.mean(memory[quarter : 2 * quarter]), statistics.mean(memory[-quarter:])
-    drift = late / early - 1
-    print(f"memory: {early:.0f} MB in the second quarter, {late:.0f} MB in the last ({drift:+.1%})")
+    growth = late / early - 1
+    print(f"memory: {early:.0f} MB in the second quarter, {late:.0f} MB in the last ({growth:+.1%})")
     if process.returncode != 0:
         raise EnhanceError(f"the node exited with {process.returncode} on SIGINT")
-    if abs(drift) > ALLOWED_DRIFT:
-        raise EnhanceError(f"memory moved by more than {ALLOWED_DRIFT:.0%}")
+    if growth > ALLOWED_GROWTH:
+        raise EnhanceError(f"memory grew by more than {ALLOWED_GROWTH:.0%}")
 
 
 def main() -> None:
