@@ -1,20 +1,15 @@
 """`python -m training`: argument handling only."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from uw_enhance_ros.cli.options import Force
+from uw_enhance_ros.cli.program import new_program, run_program
 from uw_enhance_ros.errors import EnhanceError
 
-app = typer.Typer(
-    help="Train, distil and make data.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = new_program("Train, distil and make data.")
 
 
 @app.command()
@@ -100,7 +95,4 @@ def recipes() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app(prog_name="python -m training")
-    except (EnhanceError, OSError) as error:
-        sys.exit(f"error: {error}")
+    run_program(app, "python -m training")

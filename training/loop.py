@@ -1,5 +1,6 @@
 """The one training loop, on Lightning."""
 
+import os
 import time
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -131,6 +132,9 @@ class Learner(lightning.LightningModule):
         partial = self.out / f"{CHECKPOINT}.partial"
         self.trainer.save_checkpoint(partial, weights_only=False)
         if self.trainer.is_global_zero:
+            # Or a power cut could leave the new name on a file that is not yet written.
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
             partial.replace(self.out / CHECKPOINT)
 
     def _report(self) -> None:

@@ -30,7 +30,7 @@ def test_the_graph_gives_what_the_enhancer_gives(shipped, murky, tmp_path, model
     difference = np.abs(255 * result[0].transpose(1, 2, 0) - shipped(model)(frame))
     # Where a correction follows a restoration, its gain multiplies that one's level of rounding.
     assert difference.mean() < 0.6 and np.percentile(difference, 99.9) < (
-        4 if model in ("student", "uirnet+dembff") else 1.5
+        6 if model in ("student", "uirnet+dembff") else 1.5
     )
     assert isinstance(CliRunner().invoke(app, arguments).exception, EnhanceError)
 

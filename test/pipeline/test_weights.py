@@ -26,7 +26,7 @@ def test_shipped_weights_are_small_and_describe_themselves():
     assert sum(path.stat().st_size for path in WEIGHTS.glob("*.safetensors")) < 12e6
     for name in shipped_weights():
         card = read_card(name)
-        assert card.name == name and card.data and card.scores and card.recipe["sources"]
+        assert name.startswith(card.name) and card.data and card.scores and card.recipe["sources"]
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ LEAVING = 0.35
 STEP, COLOURED_STEP = 2, 16
 #: The scene beside a black rim has a median level of at least this.
 BESIDE_RIM = 16
+#: No rim takes more of what lies between the bars. Night does.
+LARGEST_RIM = 0.35
 #: A smaller frame has no room for borders.
 SMALLEST = 32
 
@@ -84,6 +86,8 @@ def black_rims(rgb: Pixels, ignored: Frame | None) -> Frame | None:
     # A frame of black around the copy joins everything that touches its sides.
     framed = cv2.copyMakeBorder(black, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(255,))
     rims = cv2.floodFill(framed, None, (0, 0), (1,))[1][1:-1, 1:-1] == 1
+    if rims.mean() > LARGEST_RIM:
+        return None
     near = cv2.dilate(rims.astype(np.uint8), np.ones((3, 3), np.uint8))
     beside = small[cv2.dilate(near, np.ones((3, 3), np.uint8)) > near].max(axis=1, initial=0)
     # Every rim reaches a corner, which a dark thing in the scene need not.

@@ -56,6 +56,8 @@ class Scene:
     size: tuple[int, int] = (0, 0)
     masked: _Masked | None = None
     rims: Frame | None = None
+    #: The height and width of the frame before it was cut.
+    whole: tuple[int, int] = (0, 0)
 
     @cached_property
     def hidden_cells(self) -> NDArray[np.bool_] | None:
@@ -127,6 +129,5 @@ def find_scene(rgb: Pixels, mask: Mask | None) -> Scene:
     )
     box = slice(top, bottom), slice(left, right)
     masked = _masked(mask, height, width, bounds) if mask else None
-    return Scene(
-        box, (bottom - top, right - left), masked, black_rims(rgb[box], masked.hidden if masked else None)
-    )
+    rims = black_rims(rgb[box], masked.hidden if masked else None)
+    return Scene(box, (bottom - top, right - left), masked, rims, whole=(height, width))
