@@ -43,7 +43,7 @@ class Negative:
         self.pairs = []
 
     def __call__(self, rgb):
-        return 255 - rgb
+        return ~rgb
 
     def stream(self, *, smoothing):
         stamps = []
@@ -51,13 +51,13 @@ class Negative:
 
         def enhance(rgb, stamp):
             stamps.append(stamp)
-            return 255 - rgb
+            return ~rgb
 
         def pair(left, right, stamp):
             self.pairs.append((left, right))
-            return enhance(left, stamp), 255 - right
+            return enhance(left, stamp), ~right
 
-        enhance.pair = pair
+        enhance.pair, enhance.eyes_agree = pair, True
         return enhance
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from uw_enhance_ros import EnhanceError
+from uw_enhance_ros import EnhanceError, Enhancer
 from uw_enhance_ros.media import open_cameras
 
 EPOCH = 1_700_000_000 * 10**9
@@ -209,7 +209,7 @@ def test_no_frame_of_a_stereo_bag_is_dropped(offset, jazzy, run, negative, scene
         results = [each.data for each in jazzy.messages(tmp_path / "out", f"/{eye}/enhanced/image")]
         assert np.array_equal(results, [255 - scene(place).ravel() for place in places])
     assert np.array_equal(negative.pairs, [(scene(index), scene(index)) for index in range(9)])
-    assert job.findings.notes[-1].endswith("but for 4 frame(s) without a partner")
+    assert job.findings.notes[-1].endswith("4 frame(s) had no partner")
 
 
 def test_both_eyes_have_one_bit_depth(jazzy, run, tmp_path):
@@ -218,3 +218,35 @@ def test_both_eyes_have_one_bit_depth(jazzy, run, tmp_path):
     assert 255 - jazzy.messages(tmp_path / "out", "/left/enhanced/image")[0].data[0] == round(
         800 * 255 / 4095
     )
+
+
+@pytest.mark.slow
+def test_a_dark_deep_stereo_bag_equals_the_library_on_all_its_bits(jazzy, run, murky, tmp_path):
+    eyes = [
+        [murky()[:, start + step :][:, :120].astype(np.uint16) * 3 for start in (0, 8)] for step in range(3)
+    ]
+    records = [
+        jazzy.image(f"/{side}/image_raw", index, rgb, "rgb16")
+        for index, pair in enumerate(eyes)
+        for side, rgb in zip(("left", "right"), pair, strict=True)
+    ]
+    enhancer = Enhancer("dembff", device="cpu")
+    run(jazzy.write(tmp_path / "dive", records), tmp_path / "out", enhancer, bit_depth=12)
+
+    stream = enhancer.stream()
+    written = [jazzy.messages(tmp_path / "out", f"/{side}/enhanced/image") for side in ("left", "right")]
+    for index, pair in enumerate(eyes):
+        expected = stream.pair(*(np.rint(rgb * (65535 / 4095)).astype(np.uint16) for rgb in pair), index / 10)
+        for images, rgb in zip(written, expected, strict=True):
+            assert np.abs(images[index].data - rgb[..., ::-1].ravel() / 257).max() < 0.55
+
+
+@pytest.mark.slow
+def test_eyes_of_two_kinds_and_a_covered_eye(jazzy, run, murky, tmp_path):
+    records = [
+        jazzy.image("/left", 0, murky()),
+        jazzy.image("/right", 0, np.zeros((60, 90), np.uint16), "mono16"),
+    ]
+    job = run(jazzy.write(tmp_path / "dive", records), tmp_path / "out", Enhancer("dembff", device="cpu"))
+    assert job.done == 2
+    assert "1 pair(s) differed too much" in job.findings.notes[-1]

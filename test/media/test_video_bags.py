@@ -144,6 +144,8 @@ def test_a_camera_that_cannot_be_decoded_is_named(cut, codec, words, jazzy, run,
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_length(jazzy, run, video_camera, tmp_path):
     class Forgetful:
+        eyes_agree = True
+
         def stream(self, *, smoothing):
             return self
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, cast
 
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.frames import AnyFrame
 from uw_enhance_ros.media.bags import serialization
 from uw_enhance_ros.media.bags.bag import Bag
 from uw_enhance_ros.media.bags.cameras import CameraTopics, choose_cameras, image_topic
@@ -94,9 +94,11 @@ class View(NamedTuple):
 
 
 class _Stream(Protocol):
-    def __call__(self, rgb: Frame, stamp: float, /) -> Frame: ...
+    eyes_agree: bool
 
-    def pair(self, left: Frame, right: Frame, stamp: float, /) -> tuple[Frame, Frame]: ...
+    def __call__(self, rgb: AnyFrame, stamp: float, /) -> AnyFrame: ...
+
+    def pair(self, left: AnyFrame, right: AnyFrame, stamp: float, /) -> tuple[AnyFrame, AnyFrame]: ...
 
 
 class Rig:
@@ -107,6 +109,7 @@ class Rig:
         self._stream = cast(_Stream, enhancer.stream(smoothing=job.smoothing))
         self._ready: list[dict[int, Recorded]] = []  # by eye
         self._pairer: Pairer[Recorded] = Pairer(lambda eye, frame: self._ready.append({eye: frame}))
+        self._disagreed = 0  # pairs whose eyes differed too much for one correction
         self._half_period_ns = 0.5e9 / max(lane.source.rate or SLOWEST_RATE for lane in lanes)
 
     def read(self, eye: int, message: Message) -> list[list[View]]:
@@ -125,10 +128,13 @@ class Rig:
             lane.reader.report()
         if self.lanes[1:]:
             left, right = (lane.source.name for lane in self.lanes)
-            alone = f", but for {self._pairer.unpaired} frame(s) without a partner" * bool(
-                self._pairer.unpaired
-            )
-            findings.note(f"{left} and {right} got one correction, as a stereo pair{alone}")
+            findings.note(f"{left} and {right} are a stereo pair, with one correction")
+            if alone := self._pairer.unpaired:
+                findings.note(f"{left} and {right}: {alone} frame(s) had no partner")
+            if self._disagreed:
+                findings.note(
+                    f"{left} and {right}: {self._disagreed} pair(s) differed too much for one correction"
+                )
 
     def enhance(self, views: list[View]) -> list[View]:
         first, last = views[0].picture.rgb, views[-1].picture.rgb
@@ -137,6 +143,7 @@ class Rig:
         results = (
             self._stream.pair(first, last, seconds) if self.lanes[1:] else [self._stream(first, seconds)]
         )
+        self._disagreed += len(views) == 2 and not self._stream.eyes_agree
         return [
             view._replace(picture=view.picture._replace(rgb=rgb))
             for view, rgb in zip(views, results, strict=False)
@@ -174,7 +181,7 @@ def plan_rigs(bag: Bag, contents: Contents, job: Job, enhancer: Enhances) -> lis
         lanes = []
         for camera in eyes:
             track, base = camera.images, bases[camera.images]
-            reader = FrameReader(track, Decoder(bit_depth), job.findings, by_stamps=by_stamps)
+            reader = FrameReader(track, Decoder(bit_depth, deep=True), job.findings, by_stamps=by_stamps)
             has_info = base in sources or compressed_topic(base) in sources  # from another of its forms
             lanes.append(lane := Lane(camera._replace(info=None) if has_info else camera, base, reader))
             if sources.setdefault(lane.topic.name, track.name) != track.name:

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages.bit_depth import BitDepth
 from uw_enhance_ros.messages.compressed import read_compressed, source_encoding
 from uw_enhance_ros.messages.raw import LAYOUTS, Layout, read_raw
@@ -24,7 +23,7 @@ _DEPTH_NAME = re.compile("depth|disparity", re.IGNORECASE)
 class Picture(NamedTuple):
     """What a message shows: a frame, and how to put an enhanced one back into a message."""
 
-    rgb: Frame  # may be a view of the message's own bytes
+    rgb: Samples  # HxWx3, uint16 only from a deep Decoder; may be a view of the message's own bytes
     encoding: str  # the encoding to answer in: rgb8, bgr8 or mono8
 
 
