@@ -1,5 +1,8 @@
+import array
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import av
 import pytest
 
 pytest.importorskip("rclpy", reason="these tests need ROS 2")
@@ -8,6 +11,7 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage
 
 from uw_enhance_ros.ros.doctor.examine import examine_ros
+from uw_enhance_ros.ros.doctor.samples import write_video
 
 pytestmark = pytest.mark.slow
 
@@ -34,3 +38,15 @@ def test_a_camera_that_is_only_compressed_comes_with_its_fix(peer):
 def test_an_impossible_topic_is_named(ros_environment):
     *_, last = examine_ros("/not a topic", seconds=1)
     assert last.fix and "'/not a topic' is not a valid topic name" in last.text
+
+
+def test_a_video_camera_is_described(peer, wait_for, tmp_path):
+    write_video(tmp_path / "camera.h264")
+    with av.open(tmp_path / "camera.h264") as video:
+        key_frame = CompressedImage(format="h264", data=array.array("B", bytes(next(video.demux()))))
+    publisher = peer.create_publisher(CompressedImage, "/film/image_raw/compressed", 10)
+    with ThreadPoolExecutor() as pool:
+        findings = pool.submit(list, examine_ros("/film/image_raw/compressed", seconds=1))
+        wait_for(lambda: publisher.publish(key_frame) or findings.done())
+    peer.destroy_publisher(publisher)
+    assert ("encoding", "160x120 'h264', which comes out as bgr8", "") in findings.result()

@@ -11,14 +11,17 @@ from rclpy.node import Node
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.messages import Decoder
-from uw_enhance_ros.messages.types import CompressedImage, Image, is_raw
+from uw_enhance_ros.messages.decode import Decodable
 from uw_enhance_ros.ros.doctor.finding import Finding
+from uw_enhance_ros.ros.enhance.health import Trouble
 from uw_enhance_ros.ros.enhance.inputs import STALE_REMEDY, Input
 from uw_enhance_ros.ros.enhance.names import ImageTopics
 from uw_enhance_ros.ros.enhance.settings import Settings
 from uw_enhance_ros.ros.process import ros_session
 
-_DISCOVERY_SECONDS = 5.0
+#: Time to discover a camera, and then for the node to miss a video's key frame.
+_FIRST_FRAME_SECONDS = 10.0
+_OTHER_FORMAT = "choose another topic, or change the camera driver's format"
 _DEFAULTS = Settings()
 
 
@@ -39,7 +42,8 @@ def _resolve(node: Node, topic: str) -> ImageTopics:
 
 
 def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.Event) -> Iterator[Finding]:
-    newest: dict[str, Image | CompressedImage] = {}
+    newest: dict[str, Decodable] = {}
+    bad_packets = Trouble()
     camera = Input(
         node,
         "",
@@ -47,6 +51,7 @@ def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.E
         node.default_callback_group,
         lambda image: newest.update(image=image),
         lambda info: newest.update(info=info),
+        bad_frames=bad_packets,
     )
 
     def listen(duration: float, done: Callable[[], bool]) -> None:
@@ -55,7 +60,7 @@ def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.E
             camera.follow(_DEFAULTS)
             rclpy.spin_once(node, timeout_sec=0.05)
 
-    listen(max(seconds, _DISCOVERY_SECONDS), lambda: "image" in newest)
+    listen(max(seconds, _FIRST_FRAME_SECONDS), lambda: "image" in newest)
     if "image" in newest:
         listen(seconds, lambda: False)
 
@@ -65,9 +70,11 @@ def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.E
         yield Finding("publisher", f"{publisher.node_name} on {camera.images.topic}: {policies}")
     if fault := camera.fault():
         yield Finding("topic", fault.cause, fault.remedy)
+    if bad_packets.reason:
+        yield Finding("encoding", bad_packets.reason, _OTHER_FORMAT)
     if "image" not in newest:
         return
-    yield _encoding(newest["image"])
+    yield _encoding(newest["image"], camera.format)
     yield Finding("rate", f"{camera.received.rate():.1f} Hz")
     yield _age(camera.ages.percentile(50))
     yield Finding(
@@ -75,13 +82,12 @@ def _findings(node: Node, topics: ImageTopics, seconds: float, stop: threading.E
     )
 
 
-def _encoding(image: Image | CompressedImage) -> Finding:
+def _encoding(image: Decodable, name: str) -> Finding:
     try:
         picture = Decoder().decode(image)
     except EnhanceError as error:
-        return Finding("encoding", str(error), "choose another topic, or change the camera driver's format")
+        return Finding("encoding", str(error), _OTHER_FORMAT)
     height, width = picture.rgb.shape[:2]
-    name = image.encoding if is_raw(image) else image.format
     return Finding("encoding", f"{width}x{height} {name!r}, which comes out as {picture.encoding}")
 
 
