@@ -31,8 +31,9 @@ CPU part\t: 0xd08
 CPU revision\t: 3
 
 """
-#: In 8-bit levels. Each processor fuses and orders its arithmetic in its own way.
-LARGEST, MEAN = 2, 0.05
+#: In 8-bit levels. On ARM, OpenCV's bilinear resize comes out 0.18 levels brighter, and a correction's gain
+#: multiplies that.
+LARGEST, MEAN = 3, 0.75
 
 
 def enhance(frames_path, output_path):
@@ -70,6 +71,7 @@ def compare(folder, torch):
     system, wheels = install(folder, torch)
     dive = Dive(320, 180)
     frames = np.array([dive.frame(index / 30) for index in range(8)])
+    frames[np.random.default_rng(0).random(frames.shape[:3]) < 0.01] = 200  # snow, for the models to remove
     np.save(folder / "frames.npy", frames)
     emulated = ["qemu-aarch64-static", "-cpu", CPU, "-L", system, system / f"usr/bin/python{PYTHON}"]
     for name, python, paths in (("here", [sys.executable], ROOT), ("arm", emulated, f"{ROOT}:{wheels}")):
