@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import cv2
 import numpy as np
@@ -59,3 +60,17 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{path}#{anchor}")
     assert not broken
+
+
+@pytest.mark.slow
+def test_the_guides_model_needs_only_its_file_and_its_line(monkeypatch, murky):
+    from uw_enhance_ros import Enhancer
+    from uw_enhance_ros.pipeline.catalog import FORMULAS
+
+    module = ModuleType("uw_enhance_ros.pipeline.stages.grey")
+    exec(examples(ROOT / "docs/contributing.md")[0], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(FORMULAS, "grey", "Makes the mean colour grey")
+    stream = Enhancer("grey", device="cpu").stream()
+    for stamp in (0, 0.1):
+        assert np.ptp(stream(murky(), stamp).mean(axis=(0, 1))) < 2
