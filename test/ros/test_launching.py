@@ -26,12 +26,13 @@ def test_arguments_override_the_file_only_when_given(spawn, attach, tmp_path):
         "namespace:=/front",
         "strength:=1",
         "bit_depth:=12",
+        "hold:=true",
         "use_sim_time:=true",
     )
     process = spawn(*LAUNCH, *arguments, f"params_file:={file}", program="ros2")
     node = attach(process, "/front/enhance_node")
     node.exchange(node.camera("/front/image_raw"), node.listen("/front/enhanced/image"))
-    assert node.get("strength", "smoothing", "bit_depth", "use_sim_time") == [1, 3, 12, True]
+    assert node.get("strength", "smoothing", "bit_depth", "use_sim_time", "hold") == [1, 3, 12, True, True]
     assert process.stop() == 0
     assert "process has finished cleanly" in process.log
     assert "Traceback" not in process.log
@@ -100,7 +101,7 @@ def test_a_parent_and_its_includes_keep_their_own_arguments(spawn, attach, tmp_p
     ("argument", "words"),
     [
         ("params_file:=gone.yaml", "gone.yaml does not exist"),
-        ("strength:=3", "a number from 0 to "),
+        ("strength:=3", "a number from 0 to 2, not 3"),
         ("model:=nonesuch", "enhance_node failed"),
     ],
 )

@@ -32,11 +32,11 @@ class ScopedArguments(Action):
     ) -> None:
         super().__init__()
         self._arguments, self._start = list(arguments), start
-        self._before: dict[str, str] = {}
+        self._before: dict[str, str] | None = None
 
     def describe_sub_entities(self) -> list[DeclareLaunchArgument]:
         """An include asks this just before it sets its arguments. Only described, these set no defaults."""
-        self._before = next((dict(context.launch_configurations) for _, context in _visits()), {})
+        self._before = next((dict(context.launch_configurations) for _, context in _visits()), None)
         return self._arguments
 
     def execute(self, context: LaunchContext) -> list[Action]:
@@ -51,9 +51,10 @@ class ScopedArguments(Action):
             logger.info(
                 f"not using the including file's own {', '.join(kept)}; to use one, pass it in the include"
             )
-        for name in ours:
-            values.pop(name, None)
-        values.update({name: self._before[name] for name in ours if name in self._before})
+        if self._before is not None:
+            for name in ours:
+                values.pop(name, None)
+            values.update({name: self._before[name] for name in ours if name in self._before})
         return self._start(given)
 
 

@@ -55,7 +55,13 @@ def node(running):
     yield running
     running.unplug()
     assert not running.set(
-        strength=1.0, smoothing=1.0, image_transport="raw", reliability="auto", bit_depth="auto"
+        strength=1.0,
+        hold=False,
+        mask="",
+        smoothing=1.0,
+        image_transport="raw",
+        reliability="auto",
+        bit_depth="auto",
     )
 
 

@@ -1,5 +1,6 @@
 """What comes out of a running node."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -11,6 +12,7 @@ from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 
 from uw_enhance_ros import Enhancer
+from uw_enhance_ros.frames import to_bytes
 from uw_enhance_ros.metrics import blink_flicker, uciqe, uiqm
 from uw_enhance_ros.ros.enhance.settings import Settings
 from uw_enhance_ros.ros.parameters import rules
@@ -64,6 +66,64 @@ def test_encodings_come_out_with_their_colours(node, link, scene):
     assert (
         node.rgb(node.exchange(*link, lambda: node.frame(twelve_bit, "rgb16", is_bigendian=1))[1]).max() < 16
     )
+
+
+def test_a_dark_deep_frame_is_corrected_with_all_its_bits(node, link, murky):
+    assert not node.set(bit_depth=16)
+    deep = cv2.resize(murky(40, 30).astype(np.uint16) * 40, (160, 120))
+    _, answer = node.exchange(*link, lambda: node.frame(deep, "rgb16"))
+    enhancer = Enhancer("dembff", device="cpu")
+    assert answer.encoding == "bgr8"
+    assert node.difference(node.rgb(answer), to_bytes(enhancer(deep))) < 0.05
+    assert node.difference(node.rgb(answer), enhancer(to_bytes(deep))) > 0.1
+    node.status(where=lambda values: values.get("bit_depth") == "16")
+
+
+def test_strength_goes_up_to_2(node, link, murky):
+    raw = murky(150, 110)
+    assert not node.set(strength=2)
+    pushed = node.rgb(node.exchange(*link, lambda: node.frame(raw))[1])
+    assert node.difference(pushed, Enhancer("dembff", device="cpu", strength=2)(raw)) < 1
+    assert node.difference(pushed, Enhancer("dembff", device="cpu")(raw)) > 1
+
+
+def test_hold_freezes_the_correction_until_it_is_released(node, link, murky):
+    green, blue = murky(), murky(seed=1)[..., [0, 2, 1]] // 2
+    enhancer = Enhancer("dembff", device="cpu")
+    stream = enhancer.stream()
+    stream(green, 0)
+    stream.hold = True
+
+    def answer(rgb):
+        return node.rgb(node.exchange(*link, lambda: node.frame(rgb))[1])
+
+    assert not node.set(smoothing=0)
+    answer(green)
+    assert not node.set(hold=True)
+    assert (
+        node.difference(answer(blue), stream(blue, 0.1)) < 1 < node.difference(answer(blue), enhancer(blue))
+    )
+    node.status(saying="held correction", meanwhile=lambda: answer(blue))
+    assert not node.set(hold=False)
+    assert node.difference(answer(blue), enhancer(blue)) < 1
+
+
+def test_a_mask_is_scaled_survives_a_new_model_and_must_have_the_frames_shape(node, link, murky, tmp_path):
+    raw, mask = murky(), np.full((60, 80), 255, np.uint8)
+    mask[40:, :30] = 0
+    cv2.imwrite(str(tmp_path / "frame.png"), mask)
+
+    def changes(rgb):
+        return np.abs(node.rgb(node.exchange(*link, lambda: node.frame(rgb))[1]).astype(int) - rgb)
+
+    for change in {"mask": str(tmp_path / "frame.png")}, {"model": "dembff"}:
+        assert not node.set(**change)
+        assert changes(raw)[82:, :58].max() == 0
+        assert changes(raw)[:78].mean() > 1
+    assert changes(raw[:60]).max() == 0
+    node.status("ERROR", "is 80x60, and the frame is 160x60")
+    assert not node.set(mask="")
+    assert changes(raw)[82:, :58].mean() > 1
 
 
 def test_qos_follows_a_driver_that_restarts(node):
@@ -166,4 +226,4 @@ def test_parameters_are_described(node):
         d.name: d for d in node.call(DescribeParameters, "describe_parameters", names=names).descriptors
     }
     assert all(described[name].description for name in names)
-    assert described["strength"].floating_point_range[0].to_value == 1
+    assert described["strength"].floating_point_range[0].to_value == 2

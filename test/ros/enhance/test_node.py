@@ -110,14 +110,13 @@ def test_a_healthy_start_warns_only_of_a_misspelt_parameter(spawn, attach, pytes
     assert process.stop() == 0
 
 
-def test_a_missing_library_names_the_interpreter_and_the_fix(spawn):
-    process = spawn(
-        "-c",
-        "import sys; sys.modules['numba'] = None; from uw_enhance_ros.ros.stereo_node import main; main()",
-    )
+@pytest.mark.parametrize("library", ["numba", "torch"])
+def test_a_missing_library_names_the_interpreter_and_the_fix(spawn, tmp_path, library):
+    code = f"import sys; sys.modules['{library}']=None; import uw_enhance_ros.ros.stereo_node as n; n.main()"
+    process = spawn("-c", code, UW_ENHANCE_CACHE=str(tmp_path))  # only a first start needs torch
     assert process.wait() == 1
     (line,) = process.log.splitlines()
-    assert f"{sys.executable} cannot import numba" in line
+    assert f"{sys.executable} cannot import {library}" in line
     assert "python -m colcon build" in line
 
 

@@ -58,6 +58,14 @@ def test_both_eyes_get_one_correction(node, scene):
     assert np.abs(answers[0] - left).mean() > 1
 
 
+def test_a_black_eye_leaves_the_other_alone_and_is_reported(node, scene):
+    left, black = scene(80, 60), np.zeros((60, 80, 3), np.uint8)
+    assert np.abs(exchange(node, left, black)[0] - Enhancer("dembff", device="cpu")(left)).mean() < 1
+    values = node.status("WARN", "each eye is corrected alone", meanwhile=lambda: publish(node, left, black))
+    assert values["eyes_agree"] == "False"
+    assert node.status("OK", meanwhile=lambda: publish(node, left, left))["eyes_agree"] == "True"
+
+
 def test_a_highlight_in_one_eye_sets_the_bit_depth_of_both(node):
     left = np.full((48, 64), 800, np.uint16)
     right = left.copy()

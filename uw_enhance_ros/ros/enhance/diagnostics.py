@@ -61,6 +61,8 @@ def summarise(session: Session) -> str:
         return "waiting for the camera"
     if not session.wanted:
         return "idle: nothing subscribes to the output"
+    if session.settings.hold:
+        return "enhancing with a held correction"
     if len(tally.dropped.values()) > _TOLERATED_DROPS * len(tally.latencies.values()):
         return "enhancing the newest frames: the model is slower than the camera"
     return "enhancing"
@@ -83,6 +85,8 @@ def measurements(session: Session) -> dict[str, object]:
         "frames_out": tally.latencies.total,
         "dropped": tally.dropped.total,
         "unpaired": tally.unpaired.total if len(session.inputs) == 2 else None,
+        "eyes_agree": session.stream.eyes_agree if len(session.inputs) == 2 else None,
+        "bit_depth": session.decoder.bit_depth.bits if session.decoder.bit_depth.seen else None,
         "bad": tally.bad_frames.total,
         "passed_through": tally.inference_failures.total,
         **{f"latency_p{rank}_ms": _milliseconds(tally.latencies.percentile(rank)) for rank in (50, 95, 99)},
@@ -95,7 +99,7 @@ def find_faults(session: Session) -> Iterator[Fault]:
         yield Fault(
             "inference",
             f"inference failed ({tally.inference_failures.reason}), so frames pass through unchanged",
-            "each frame tries again; if it lasts, set another model or device",
+            "each frame tries again; if it lasts, set another model, device or mask",
             error=True,
         )
     if tally.output_failures.values():
@@ -115,6 +119,12 @@ def find_faults(session: Session) -> Iterator[Fault]:
     for camera in session.inputs:
         if not camera.connecting and (fault := camera.fault() or _staleness(session, camera)):
             yield fault._replace(kind=camera.prefix + fault.kind)
+    if not session.stream.eyes_agree and tally.latencies.values():
+        yield Fault(
+            "eyes",
+            "left and right look too different to share a correction, so each eye is corrected alone",
+            "check for a covered or failed camera, and give both one exposure, white balance and colour mode",
+        )
     both_arrive = all(camera.received.values() for camera in session.inputs)
     many = len(tally.unpaired.values()) > max(2, _TOLERATED_UNPAIRED * len(tally.paired.values()))
     if isinstance(session.settings, StereoSettings) and both_arrive and many:

@@ -17,6 +17,7 @@ from uw_enhance_ros.errors import EnhanceError, one_line
 from uw_enhance_ros.metrics import uciqe, uiqm
 from uw_enhance_ros.pipeline.devices import release_device_memory, set_process_threads
 from uw_enhance_ros.pipeline.enhancer import Enhancer
+from uw_enhance_ros.pipeline.mask import Mask
 from uw_enhance_ros.ros.enhance import diagnostics
 from uw_enhance_ros.ros.enhance.health import Fault
 from uw_enhance_ros.ros.enhance.names import pinning_arguments, refuse_loops, resolve_wiring
@@ -132,7 +133,11 @@ class EnhancingNode(LifecycleNode):
     def _load(self, settings: Settings) -> Enhancer:
         threads = None if settings.threads == "auto" else settings.threads
         enhancer = Enhancer(
-            settings.model, device=settings.device, strength=settings.strength, threads=threads
+            settings.model,
+            device=settings.device,
+            strength=settings.strength,
+            threads=threads,
+            mask=settings.mask or None,
         )
         if threads is None:
             # The Enhancer's own workers share a frame out. These pools spin, and crawl on a busy computer.
@@ -148,7 +153,13 @@ class EnhancingNode(LifecycleNode):
         try:
             changes = {p.name: ours[p.name].check(p.value) for p in parameters if p.name in ours}
             settings = replace(self._settings, **changes)
-            enhancer = self._load(settings) if _NEEDS_LOADING & changes.keys() else self._enhancer
+            enhancer = self._enhancer
+            if _NEEDS_LOADING & changes.keys():
+                enhancer = self._load(settings)
+            elif "mask" in changes and enhancer:
+                enhancer.mask = settings.mask or None
+            elif changes.get("mask"):
+                Mask(settings.mask)
         except Exception as error:
             self.get_logger().warning(f"parameter change refused: {error}")
             return SetParametersResult(successful=False, reason=str(error))

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError, one_line
-from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.frames import Pixels, to_bytes
 from uw_enhance_ros.messages import Decoder, stamp_ns
 from uw_enhance_ros.messages.decode import Decodable
 from uw_enhance_ros.messages.pairing import Pairer
@@ -40,8 +40,8 @@ class _Arrival(NamedTuple):
 class _Sample(NamedTuple):
     outputs: Outputs
     header: Header
-    raw: Frame
-    enhanced: Frame
+    raw: Pixels
+    enhanced: Pixels
     processing_ms: float
 
 
@@ -75,8 +75,9 @@ class Session:
             for side, (prefix, source, outputs) in enumerate(eyes)
         ]
         self._pairer: Pairer[Decodable] = Pairer(lambda side, message: self.tally.unpaired.add())
-        self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
-        self._decoder = self._new_decoder()
+        self._enhancer, self.stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
+        self.stream.hold = settings.hold
+        self.decoder = self._new_decoder()
         self._quality_due = 0.0
         self._scorer = NewestWins("quality", self._score, self._report_fault)
         self._worker = NewestWins("enhance", self._process, self._report_fault)
@@ -89,10 +90,10 @@ class Session:
         """Takes effect from the next frame. Safe from any thread."""
         previous, self.settings = self.settings, settings
         if enhancer is not self._enhancer:
-            self._enhancer, self._stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
-        self._stream.smoothing = settings.smoothing
+            self._enhancer, self.stream = enhancer, enhancer.stream(smoothing=settings.smoothing)
+        self.stream.smoothing, self.stream.hold = settings.smoothing, settings.hold
         if settings.bit_depth != previous.bit_depth:
-            self._decoder = self._new_decoder()
+            self.decoder = self._new_decoder()
         if settings.quality_rate != previous.quality_rate:
             self._quality_due = 0.0
 
@@ -108,7 +109,7 @@ class Session:
 
     def _new_decoder(self) -> Decoder:
         bit_depth = self.settings.bit_depth
-        return Decoder(0 if bit_depth == "auto" else bit_depth)
+        return Decoder(0 if bit_depth == "auto" else bit_depth, deep=True)
 
     def _receive(self, side: int, message: Decodable) -> None:
         moment = time.monotonic()
@@ -127,7 +128,7 @@ class Session:
     def _process(self, arrival: _Arrival) -> None:
         started = time.monotonic()
         try:
-            pictures = self._decoder.decode_together(arrival.messages)
+            pictures = self.decoder.decode_together(arrival.messages)
         except EnhanceError as error:
             self.tally.bad_frames.report(str(error))
             return
@@ -153,8 +154,8 @@ class Session:
             self._quality_due = max(self._quality_due + 1 / rate, started + 0.5 / rate)
             self._scorer.offer(samples)
 
-    def _enhance(self, frames: list[Frame], stamp: float) -> Sequence[Frame]:
-        stream = self._stream
+    def _enhance(self, frames: list[Pixels], stamp: float) -> Sequence[Pixels]:
+        stream = self.stream
         try:
             enhanced = (
                 [stream(frames[0], stamp)] if len(frames) == 1 else stream.pair(frames[0], frames[1], stamp)
@@ -170,12 +171,12 @@ class Session:
 
     def _score(self, samples: list[_Sample]) -> None:
         for sample in samples:
-            raw, enhanced = at_scoring_size(sample.raw), at_scoring_size(sample.enhanced)
+            raw, enhanced = (at_scoring_size(to_bytes(rgb)) for rgb in (sample.raw, sample.enhanced))
             scores = uiqm_parts(enhanced)._asdict() | {
                 "uciqe": uciqe(enhanced),
                 "raw_uiqm": uiqm(raw),
                 "raw_uciqe": uciqe(raw),
-                "effect": effect(raw, enhanced),
+                "effect": effect(sample.raw, sample.enhanced),
                 "processing_ms": sample.processing_ms,
             }
             sample.outputs.publish_quality(sample.header, scores)

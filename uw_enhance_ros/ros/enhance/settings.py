@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from uw_enhance_ros import limits
 from uw_enhance_ros.ros.enhance.names import PLUGINS
 from uw_enhance_ros.ros.parameters import parameter
 
@@ -11,12 +12,17 @@ from uw_enhance_ros.ros.parameters import parameter
 class Settings:
     model: str = parameter("dembff", "A shipped model, a weights file, or a chain such as uirnet+dembff")
     device: str = parameter("auto", "auto, cpu, cuda or cuda:N")
-    strength: float = parameter(1.0, "0 gives the input, 1 the full effect", limits=(0.0, 1.0))
+    strength: float = parameter(1.0, "0 gives the input, 1 the full effect, 2 more", limits=limits.STRENGTH)
     smoothing: float = parameter(
-        1.0, "Seconds over which the correction follows the scene; 0 is off", limits=(0.0, 10.0)
+        1.0, "Seconds over which the correction follows the scene; 0 is off", limits=limits.SMOOTHING
     )
+    hold: bool = parameter(False, "Freeze the current correction until this is false again")
+    mask: str = parameter("", "A picture that is black where the frame is not scene; empty for none")
     threads: int | Literal["auto"] = parameter(
-        "auto", "CPU threads for the model; auto suits a busy computer", limits=(1, 256), choices=("auto",)
+        "auto",
+        "CPU threads for the model; auto suits a busy computer",
+        limits=limits.THREADS,
+        choices=("auto",),
     )
     image_transport: str = parameter("raw", "The form of the camera topic", choices=("raw", *PLUGINS))
     reliability: str = parameter(
