@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -144,7 +145,11 @@ class Rig:
         return _wait_for(checked, lambda: f"{self._statuses[-1:]}\n{self.process.log}")
 
     def camera(self, topic, kind=None, **qos):
-        self._publishers.append(self.peer.create_publisher(_kind(kind), topic, _qos(qos)))
+        def create():
+            with suppress(RuntimeError):  # the executor still holds this topic under an earlier test's type
+                return self.peer.create_publisher(_kind(kind), topic, _qos(qos))
+
+        self._publishers.append(self.wait(create))
         return self._publishers[-1]
 
     def listen(self, topic, kind=None, **qos):

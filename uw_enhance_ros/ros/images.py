@@ -7,7 +7,7 @@ from importlib import import_module
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from uw_enhance_ros.frames import Pixels
+from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import compressed_fields, image_fields, image_size
 
 #: The message type of each form of a camera's topic. The last two need packages that may be absent.
@@ -35,7 +35,7 @@ class ImageWriter:
     def __init__(self) -> None:
         self._image = Image()
 
-    def fill(self, header: Header, rgb: Pixels, encoding: str) -> Image:
+    def fill(self, header: Header, rgb: Frame, encoding: str) -> Image:
         image, size = self._image, image_size(rgb, encoding)
         if len(image.data) != size:
             # Anything but an array.array is checked byte by byte where field checks are on.
@@ -47,7 +47,7 @@ class ImageWriter:
         return image
 
 
-def compressed_message(header: Header, rgb: Pixels, encoding: str, *, quality: int = 90) -> CompressedImage:
+def compressed_message(header: Header, rgb: Frame, encoding: str, *, quality: int = 90) -> CompressedImage:
     fields = compressed_fields(rgb, encoding, quality=quality)
     return CompressedImage(
         header=header, format=fields["format"], data=array.array("B", fields["data"].tobytes())

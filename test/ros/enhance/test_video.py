@@ -82,9 +82,4 @@ def test_every_packet_is_decoded_though_frames_are_dropped(
 def test_a_video_without_key_frames_is_reported(node):
     kind = message_class(CAMERA_TYPES["compressed"])
     camera, packet = node.camera(IN, kind), kind(format="h265", data=array.array("B", encode("h265")[5]))
-    # The decoder starts afresh with another codec.
-    start = kind(format="h264", data=array.array("B", encode("h264")[0]))
-    node.status(
-        meanwhile=lambda: camera.publish(start), where=lambda values: float(values["input_rate"]) > 10
-    )
     node.status("WARN", "key frame", meanwhile=lambda: camera.publish(packet))

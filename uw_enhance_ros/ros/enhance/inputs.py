@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
-from typing import cast
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
@@ -134,7 +133,7 @@ class Input:
             self._decode(message)
         else:
             self._undecoded_since = None
-            self._on_image(cast(Decodable, message))
+            self._on_image(message)
 
     def _decode(self, packet: CameraMessage) -> None:
         self._undecoded_since = self._undecoded_since or time.monotonic()

@@ -13,7 +13,7 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from uw_enhance_ros.frames import Pixels
+from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.messages import InfoMatcher
 from uw_enhance_ros.ros.enhance.names import Wiring
 from uw_enhance_ros.ros.images import ImageWriter, compressed_message
@@ -69,13 +69,13 @@ class Outputs:
     def quality_wanted(self) -> bool:
         return bool(self._quality.get_subscription_count())
 
-    def publish_raw(self, header: Header, rgb: Pixels, encoding: str) -> None:
+    def publish_raw(self, header: Header, rgb: Frame, encoding: str) -> None:
         if self._image.get_subscription_count():
             self._image.publish(self._writer.fill(header, rgb, encoding))
         if self.info:
             self.info.accompany(header.stamp.sec * 10**9 + header.stamp.nanosec, header.stamp)
 
-    def publish_compressed(self, header: Header, rgb: Pixels, encoding: str, quality: int) -> None:
+    def publish_compressed(self, header: Header, rgb: Frame, encoding: str, quality: int) -> None:
         if self._compressed.get_subscription_count():
             self._compressed.publish(compressed_message(header, rgb, encoding, quality=quality))
 

@@ -10,8 +10,8 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError, one_line
-from uw_enhance_ros.frames import Pixels, to_bytes
-from uw_enhance_ros.messages import Decoder, stamp_ns
+from uw_enhance_ros.frames import Frame, Pixels, to_bytes
+from uw_enhance_ros.messages import Decoder, header_of, stamp_ns
 from uw_enhance_ros.messages.decode import Decodable
 from uw_enhance_ros.messages.pairing import Pairer
 from uw_enhance_ros.metrics import at_scoring_size, effect, uciqe, uiqm, uiqm_parts
@@ -41,7 +41,7 @@ class _Sample(NamedTuple):
     outputs: Outputs
     header: Header
     raw: Pixels
-    enhanced: Pixels
+    enhanced: Frame
     processing_ms: float
 
 
@@ -136,7 +136,7 @@ class Session:
         processing_ms = 1e3 * (time.monotonic() - started)
 
         # A CompressedVideo has a header's two fields, but no Header.
-        headers = [Header(stamp=m.header.stamp, frame_id=m.header.frame_id) for m in arrival.messages]
+        headers = [Header(stamp=h.stamp, frame_id=h.frame_id) for h in map(header_of, arrival.messages)]
         results = list(zip(self.eyes, headers, pictures, enhanced, strict=True))
         for eye, header, picture, rgb in results:
             eye.outputs.publish_raw(header, rgb, picture.encoding)
@@ -154,7 +154,7 @@ class Session:
             self._quality_due = max(self._quality_due + 1 / rate, started + 0.5 / rate)
             self._scorer.offer(samples)
 
-    def _enhance(self, frames: list[Pixels], stamp: float) -> Sequence[Pixels]:
+    def _enhance(self, frames: list[Pixels], stamp: float) -> list[Frame]:
         stream = self.stream
         try:
             enhanced = (
@@ -165,18 +165,19 @@ class Session:
             self.tally.inference_failures.report(one_line(error))
             self.tally.passing_through = True
             stream.reset()
-            return frames
+            return list(map(to_bytes, frames))
         self.tally.passing_through = False
-        return enhanced
+        return list(map(to_bytes, enhanced))
 
     def _score(self, samples: list[_Sample]) -> None:
         for sample in samples:
-            raw, enhanced = (at_scoring_size(to_bytes(rgb)) for rgb in (sample.raw, sample.enhanced))
+            whole = to_bytes(sample.raw)
+            raw, enhanced = at_scoring_size(whole), at_scoring_size(sample.enhanced)
             scores = uiqm_parts(enhanced)._asdict() | {
                 "uciqe": uciqe(enhanced),
                 "raw_uiqm": uiqm(raw),
                 "raw_uciqe": uciqe(raw),
-                "effect": effect(sample.raw, sample.enhanced),
+                "effect": effect(whole, sample.enhanced),
                 "processing_ms": sample.processing_ms,
             }
             sample.outputs.publish_quality(sample.header, scores)
