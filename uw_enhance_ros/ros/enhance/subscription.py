@@ -1,5 +1,6 @@
 """A subscription whose type and QoS follow the publishers that are there."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +27,8 @@ except ImportError:  # Humble
 
 Message = TypeVar("Message")
 
+# A process has one type for a topic, and the executor holds a closed subscription until its next turn.
+_RELEASE_SECONDS = 0.15
 _RAW_DEPTH = 5
 _PACKET_DEPTH = 60  # small messages; and one missed packet of a video spoils it until the next key frame
 
@@ -54,7 +57,7 @@ class FollowingSubscription(Generic[Message]):
         self.reliability = ""
         self._node, self._callback, self._group = node, callback, group
         self._lost, self._latched = lost, latched
-        self._types, self._durable = types, False
+        self._types, self._durable, self._released_at = types, False, 0.0
         self._subscription: Subscription | None = None
         self._override = self._reliability_override()
 
@@ -66,9 +69,9 @@ class FollowingSubscription(Generic[Message]):
         self.publishers = self._node.get_publishers_info_by_topic(self.topic)
         published = [info.topic_type for info in self.publishers if info.topic_type in self._types]
         if published and self.type_name not in published:
-            # A participant has one type for a topic, and the executor holds the old one until this returns.
-            self.type_name = published[0]
+            self.type_name, self._released_at = published[0], time.monotonic() + _RELEASE_SECONDS
             self.close()
+        if time.monotonic() < self._released_at:
             return
         if self._override != "auto":
             reliability = self._override
