@@ -12,6 +12,7 @@ from PIL import Image
 
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.convert.overlap import DEPTH, overlapped
+from uw_enhance_ros.media.output import staged
 
 
 def snapshot(folder):
@@ -127,3 +128,50 @@ def test_memory_is_bounded_by_a_few_frames(style, bags_of, run, tmp_path):
         assert tracemalloc.get_traced_memory()[1] < 40 * pixels.nbytes
     finally:
         tracemalloc.stop()
+
+
+ROUTES = {
+    "a folder of the output leads into the input": ("out/day", "in/day"),
+    "it leads to another folder of the input": ("out/day", "in"),
+    "a file of the output is the input": ("out/day/a.png", "in/day/a.png"),
+    "it leads to where the input's link does": ("out/day", "drive"),
+    "a file of the input lies in the output": ("in/day/b.png", "out/b.png"),
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_no_link_leads_a_write_to_an_input(route, run, scene, tmp_path):
+    for name in ("in/day/a.png", "drive/a.png", "out/b.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        Image.fromarray(scene()).save(tmp_path / name)
+    (tmp_path / "in/more").symlink_to(tmp_path / "drive")
+    link, target = (tmp_path / name for name in ROUTES[route])
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(target)
+    before = snapshot(tmp_path)
+    with pytest.raises(EnhanceError, match="the input is never changed"):
+        run(tmp_path / "in", tmp_path / "out", force=True)
+    refusal = pytest.raises(EnhanceError, match="the input is never changed")
+    with refusal, staged(tmp_path / "out", source=tmp_path / "in", force=True, folder=True) as draft:
+        (draft / "day").mkdir()
+        (draft / "day/a.png").touch()
+    assert snapshot(tmp_path) == before
+
+
+def test_replacing_a_bag_spares_the_files_that_the_input_links_to(jazzy, run, tmp_path):
+    output = jazzy.write(tmp_path / "out", jazzy.dive(2))
+    (tmp_path / "in").mkdir()
+    for path in output.iterdir():
+        (tmp_path / "in" / path.name).symlink_to(path)
+    with pytest.raises(EnhanceError, match="the input is never changed"):
+        run(tmp_path / "in", output, force=True)
+
+
+def test_a_mask_and_a_playlists_clips_are_inputs_too(make_video, run, scene, tmp_path):
+    for name in ("in.png", "mask.png"):
+        Image.fromarray(scene()).save(tmp_path / name)
+    make_video(tmp_path / "a.mp4")
+    (tmp_path / "list.txt").write_text("ffconcat version 1.0\nfile a.mp4\n")
+    for source, output in ("in.png", "mask.png"), ("list.txt", "a.mp4"):
+        with pytest.raises(EnhanceError, match="the input is never changed"):
+            run(tmp_path / source, tmp_path / output, force=True, other_inputs=[tmp_path / "mask.png"])

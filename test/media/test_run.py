@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import nullcontext
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -35,13 +36,35 @@ def test_a_bag_gets_the_frames_of_one_stream(command, jazzy, scene, tmp_path):
         assert np.array_equal(image.data, stream(scene(index), stamp).ravel())
 
 
+@pytest.mark.parametrize("deep", [False, True])
+def test_a_mask_and_a_strength_above_one_reach_the_model(deep, command, scene, tmp_path):
+    rgb = scene().astype(np.uint16) * 257 if deep else scene()
+    cv2.imwrite(str(tmp_path / "in.png"), rgb[..., ::-1])
+    Image.fromarray(np.tile(np.arange(48) >= 16, (32, 1))).save(mask := tmp_path / "mask.png")
+    assert (
+        command(tmp_path / "in.png", "-o", tmp_path / "out.png", "--mask", mask, "--strength", 2).exit_code
+        == 0
+    )
+    result = cv2.imread(str(tmp_path / "out.png"), cv2.IMREAD_UNCHANGED)[..., ::-1]
+    assert np.array_equal(result[:, :16], rgb[:, :16])
+    assert np.array_equal(result, Enhancer("dembff", strength=2, mask=mask)(rgb))
+
+
+def test_every_nth_frame_is_written_as_a_picture(command, make_video, tmp_path):
+    command(make_video(tmp_path / "in.mp4"), "-o", tmp_path / "out", "--every", 5, "--frames", "jpg")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "000000_0.000000000.jpg",
+        "000005_0.200000000.jpg",
+    }
+
+
 def test_the_exit_status_shows_an_unreadable_file(command, scene, tmp_path):
     (tmp_path / "in").mkdir()
     Image.fromarray(scene()).save(tmp_path / "in/good.png")
-    (tmp_path / "in/[red]bad:smile:.png").touch()
+    (tmp_path / "in/[red]bad:smile:\x1b[2J\udce9.png").touch()
     result = command(tmp_path / "in", "-o", tmp_path / "out")
     assert result.exit_code == 3
-    assert "[red]bad:smile:.png" in result.output
+    assert r"[red]bad:smile:\x1b[2J\udce9.png" in result.output
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["good.png"]
 
 

@@ -1,122 +1,156 @@
-"""Enhancing a video file, with its timing, rotation and sound."""
+"""Enhancing a video file: every picture track, with its timing, its tags and the other streams."""
 
 from collections.abc import Iterator
 from contextlib import closing
 from fractions import Fraction
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import av
+from av.container import OutputContainer
 
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.overlap import overlapped
-from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.media.output import staged
-from uw_enhance_ros.media.video import MATRICES, VideoWriter
-from uw_enhance_ros.media.video_reader import VideoReader, display_matrix, open_video, upright
+from uw_enhance_ros.convert.sidecars import find_sidecars, staged_with_sidecars
+from uw_enhance_ros.convert.video_streams import CopiedStreams
+from uw_enhance_ros.convert.video_tags import copy_tags, is_spherical, name_lost_tags
+from uw_enhance_ros.frames import Pixels
+from uw_enhance_ros.media.photo import oriented
+from uw_enhance_ros.media.video import CODEC_OPTIONS, Format, TrackWriter, format_of, new_container
+from uw_enhance_ros.media.video_reader import VideoReader
+from uw_enhance_ros.media.video_track import Track, top_field_first
 
-UNSPECIFIED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED
-WITH_ROTATION = (".mp4", ".m4v", ".mov", ".mkv")
+# Those of FFmpeg's AVColorSpace that it can write. 2 is unspecified: players guess, so it must stay so.
+KEPT_MATRICES = (1, 2, 4, 5, 6, 7, 9)
+BATCH_PACKETS = 100  # the sound may go on long after the picture
+
+
+class Lane:
+    """One picture track on its way through the conversion."""
+
+    def __init__(
+        self, track: Track, output: OutputContainer, form: Format, job: Job, enhancer: Enhances
+    ) -> None:
+        self.track, self._job = track, job
+        self._stream = enhancer.stream(smoothing=job.smoothing)
+        source, first = track.stream, track.first
+        keeps_form = form.states_turn and not job.side_by_side
+        self._turn_back = track.orientation if keeps_form else 1
+        shown = track.rgb(first, deep=True)
+        same_codec = (
+            keeps_form and is_spherical(first) and source.codec_context.codec.canonical_name in CODEC_OPTIONS
+        )
+        self.writer = TrackWriter(
+            output,
+            form,
+            self._stored(shown, shown),
+            track.rate,
+            time_base=track.time_base,
+            template=source if same_codec else None,
+        )
+        codec = self.writer.codec
+        if first.colorspace in KEPT_MATRICES:
+            codec.colorspace = first.colorspace
+        codec.color_primaries, codec.color_trc = first.color_primaries, first.color_trc
+        if keeps_form:
+            self.writer.stream.set_display_matrix(track.turn)
+        turns_pixels = track.orientation != self._turn_back
+        if aspect := source.sample_aspect_ratio:
+            on_its_side = turns_pixels and shown.shape[1] != first.width
+            codec.sample_aspect_ratio = 1 / aspect if on_its_side else aspect
+        self.keeps_fields = (
+            first.interlaced_frame and not turns_pixels and codec.codec.canonical_name == "h264"
+        )
+        if self.keeps_fields:
+            self.writer.interlace(top_first=top_field_first(first))
+        codec.open()
+        if track.bits > form.bits:
+            job.findings.note(f"a video of {track.bits} bits is written with {form.bits}")
+        if any(part.is_alpha for part in first.format.components):
+            job.findings.note("a video's transparency is left out")
+
+    def enhance(self, rgb: Pixels, seconds: Fraction) -> Pixels:
+        return self._stored(rgb, self._stream(rgb, float(seconds)))
+
+    def _stored(self, before: Pixels, after: Pixels) -> Pixels:
+        return oriented(self._job.compose(before, after), self._turn_back, back=True)
+
+
+class Due(NamedTuple):
+    lane: Lane
+    rgb: Pixels
+    seconds: Fraction
+    fields: av.VideoFrame | None
 
 
 class Step(NamedTuple):
     """A frame, and the packets of other streams that came before it."""
 
     packets: list[av.Packet]
-    rgb: Frame | None = None
-    seconds: Fraction = Fraction(0)
+    frame: Due | None = None
 
 
-def transcode(job: Job, enhancer: Enhances) -> None:
-    job.total = open_video(job.source, job.findings).count
-    stream = enhancer.stream(smoothing=job.smoothing)
-
-    def enhance(step: Step) -> Step:
-        if step.rgb is None:
-            return step
-        return step._replace(rgb=job.compose(step.rgb, stream(step.rgb, float(step.seconds))))
-
-    with closing(VideoReader(job.source, job.findings)) as reader:
-        first = next((item[0] for item in reader.items() if isinstance(item, tuple)), None)
-    if first is None:
-        raise EnhanceError(f"{job.source} has no readable frame")
-    with (
-        staged(job.output, source=job.source, force=job.force) as draft,
-        closing(VideoReader(job.source, job.findings)) as reader,
-        VideoWriter(draft, reader.rate, time_base=reader.stream.time_base) as writer,
-    ):
-        turn = _copy_appearance(reader, first, writer, job)
-        copies = _copy_other_streams(reader, writer, job)
-        height, width = upright(reader.rgb(first), turn).shape[:2]
-        writer.start(width * 2 if job.side_by_side else width, height)
-        with overlapped(_steps(reader, turn), enhance) as steps:
-            for step in steps:
-                for packet in step.packets:
-                    if packet.stream.index in copies:
-                        _shift(packet, round(reader.start / packet.time_base))
-                        packet.stream = copies[packet.stream.index]
-                        writer.container.mux(packet)
-                if step.rgb is not None:
-                    writer.write_at(step.rgb, step.seconds)
-                    job.advance()
+def convert_video(job: Job, enhancer: Enhances) -> None:
+    with staged_with_sidecars(job) as draft:
+        transcode(job.source, draft, job, enhancer, has_sidecars=bool(find_sidecars(job.source, job.output)))
 
 
-def _steps(reader: VideoReader, turn: list[int] | None) -> Iterator[Step]:
-    packets: list[av.Packet] = []
-    for item in reader.items():
-        if isinstance(item, tuple):
-            yield Step(packets, upright(reader.rgb(item[0]), turn), item[1])
-            packets = []
+def transcode(source: Path, draft: Path, job: Job, enhancer: Enhances, *, has_sidecars: bool) -> None:
+    """Write the enhanced video to `draft`, in the container that its extension names."""
+    form = format_of(draft)
+    with closing(VideoReader(source, job.findings, rate=job.rate)) as reader:
+        main = reader.tracks[0]
+        job.expect(sum(map(reader.count, reader.tracks)))
+        if (
+            main.lead
+            and main.first.pts is not None
+            and len(reader.container.streams) == 1
+            and not has_sidecars
+        ):
+            reader.origin = main.first.pts * main.time_base  # nothing has to stay in step with a blank start
+        with new_container(draft, form) as output:
+            lanes = {track.stream.index: Lane(track, output, form, job, enhancer) for track in reader.tracks}
+            copy_tags(reader, output)
+            copies = CopiedStreams(reader, output, draft.suffix)
+            with overlapped(_steps(reader, lanes), _enhance) as steps:
+                for packets, frame in steps:
+                    for packet in packets:
+                        copies.write(packet)
+                    if frame:
+                        frame.lane.writer.write(frame.rgb, frame.seconds, fields=frame.fields)
+                        job.advance()
+            for lane in lanes.values():
+                lane.writer.finish()
+        reader.finish()
+        copies.finish()
+        name_lost_tags(reader, draft)
+
+
+def _steps(reader: VideoReader, lanes: dict[int, Lane]) -> Iterator[Step]:
+    others: list[av.Packet] = []
+
+    def decoded(lane: Lane, packet: av.Packet | None) -> Iterator[Step]:
+        for frame, seconds in lane.track.decode(packet):
+            due = Due(lane, lane.track.rgb(frame, deep=True), seconds, frame if lane.keeps_fields else None)
+            yield Step(taken(), due)
+
+    def taken() -> list[av.Packet]:
+        packets, others[:] = others[:], []
+        return packets
+
+    for packet in reader.packets():
+        if packet.stream.index in lanes:
+            yield from decoded(lanes[packet.stream.index], packet)
             continue
-        packets.append(item)
-        if len(packets) > 100:  # the sound may go on long after the picture
-            yield Step(packets)
-            packets = []
-    yield Step(packets)
+        others.append(packet)
+        if len(others) > BATCH_PACKETS:
+            yield Step(taken())
+    for lane in lanes.values():
+        yield from decoded(lane, None)
+    yield Step(taken())
 
 
-def _shift(packet: av.Packet, ticks: int) -> None:
-    if packet.pts is not None:
-        packet.pts -= ticks
-    if packet.dts is not None:
-        packet.dts -= ticks
-
-
-def _copy_appearance(
-    reader: VideoReader, first: av.VideoFrame, writer: VideoWriter, job: Job
-) -> list[int] | None:
-    """Returns the rotation that must go into the pixels, because the output cannot state it."""
-    writer.container.metadata.update(reader.container.metadata)
-    # Players guess the colours of an untagged video from its size, so it stays untagged.
-    if first.colorspace in (*MATRICES, UNSPECIFIED):
-        writer.stream.colorspace = first.colorspace
-    writer.stream.color_primaries, writer.stream.color_trc = first.color_primaries, first.color_trc
-
-    turn = display_matrix(first)
-    can_state = job.output.suffix.lower() in WITH_ROTATION and hasattr(writer.stream, "set_display_matrix")
-    if turn and can_state and not job.side_by_side:
-        writer.stream.set_display_matrix(turn)
-        turn = None
-    if aspect := reader.stream.sample_aspect_ratio:
-        on_its_side = turn and abs(turn[1]) > abs(turn[0])
-        writer.stream.codec_context.sample_aspect_ratio = 1 / aspect if on_its_side else aspect
-    return turn
-
-
-def _copy_other_streams(reader: VideoReader, writer: VideoWriter, job: Job) -> dict[int, Any]:
-    copies = {}
-    for stream in reader.container.streams:
-        if stream.index == reader.stream.index:
-            continue
-        try:
-            if stream.type in ("audio", "subtitle"):
-                copies[stream.index] = writer.container.add_stream_from_template(stream)
-                copies[stream.index].metadata.update(stream.metadata)
-                continue
-        except ValueError as error:
-            if stream.type == "audio":
-                raise EnhanceError(
-                    f"a {job.output.suffix} file cannot hold this video's sound; name the output .mkv"
-                ) from error
-        job.findings.note(f"left out stream {stream.index} ({stream.type}), which the output cannot hold")
-    return copies
+def _enhance(step: Step) -> Step:
+    if (frame := step.frame) is None:
+        return step
+    return Step(step.packets, frame._replace(rgb=frame.lane.enhance(frame.rgb, frame.seconds)))

@@ -10,8 +10,9 @@ import numpy as np
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media import Camera, Findings, Shot, open_cameras
+from uw_enhance_ros.media.files import name_some
 from uw_enhance_ros.media.images import picture_camera
-from uw_enhance_ros.media.pairs import name_some, pair_up
+from uw_enhance_ros.media.pairs import pair_up
 from uw_enhance_ros.media.sources import kind_of
 from uw_enhance_ros.metrics import find_features, verified_matches
 

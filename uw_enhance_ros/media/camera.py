@@ -9,10 +9,15 @@ from uw_enhance_ros.frames import Frame
 Wanted = Callable[[int], bool]
 
 
+def every_frame(index: int) -> bool:
+    return True
+
+
 class Shot(NamedTuple):
-    """One upright frame of a recording."""
+    """A frame with its place in a recording."""
 
     rgb: Frame
+    """Where a camera was opened with `deep`, this may be a `DeepFrame`."""
     stamp: float
     """Seconds: a message's header stamp, a video's own time, or a picture's place in its folder."""
     name: str
@@ -32,7 +37,7 @@ class Findings:
 
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    """Each names a part of the recording that could not be read."""
+    """Each names pictures, sound or telemetry that could not be read, or that an output lacks."""
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -53,6 +58,9 @@ class Camera:
     read: Callable[[Wanted], Iterator[Shot]]
     findings: Findings
 
-    def frames(self, wanted: Wanted = lambda index: True) -> Iterator[Shot]:
-        """Read from the start. Unreadable frames are passed over, and named in `findings`."""
+    def frames(self, wanted: Wanted = every_frame) -> Iterator[Shot]:
+        """Read from the start. Unreadable frames are passed over, and named in `findings`.
+
+        `wanted` chooses frames by their index. It may be asked ahead of time, and more than once.
+        """
         return self.read(wanted)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from uw_enhance_ros.media.camera import Findings
 
+NAMES_SHOWN = 10
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
@@ -15,6 +16,11 @@ def natural_order(path: Path) -> list[tuple[list[str | int], str]]:
         ([int(run) if odd % 2 else run for odd, run in enumerate(re.split(r"(\d+)", part.lower()))], part)
         for part in path.parts
     ]
+
+
+def name_some(paths: list[Path], folder: Path | str, limit: int = NAMES_SHOWN) -> str:
+    names = ", ".join(path.relative_to(folder).as_posix() for path in paths[:limit])
+    return names + (f" and {len(paths) - limit} more" if len(paths) > limit else "")
 
 
 def visible_files(folder: Path, findings: Findings) -> list[Path]:

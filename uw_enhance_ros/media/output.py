@@ -1,21 +1,24 @@
 """Putting an output in place only once it is whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.media.output_guard import Inputs
 
 _PREFIX, _SUFFIX = ".uw-enhance-", ".partial"
 
 
-def check_output(output: Path, *, source: Path, force: bool, folder: bool = False) -> None:
-    """Refuse an output that would change the input, or that exists without `force`."""
+def check_output(
+    output: Path, *, source: Path, force: bool, folder: bool = False, also: Sequence[Path] = ()
+) -> None:
+    """Refuse an output that would change `source` or the inputs in `also`, or that exists without `force`."""
+    inputs = Inputs([source, *also])
+    inputs.refuse_writing([output])
     target, origin = output.resolve(), source.resolve()
-    if target.is_relative_to(origin) or (target.exists() and target.samefile(origin)):
-        raise EnhanceError(f"{output} is the input or lies inside it; the input is never changed")
     if not target.exists():
         return
     if target.is_dir() != folder or not (folder or target.is_file()):
@@ -24,18 +27,21 @@ def check_output(output: Path, *, source: Path, force: bool, folder: bool = Fals
         )
     if origin.is_relative_to(target):
         raise EnhanceError(f"{output} holds the input; name another output")
+    inputs.refuse_links_into(source, output)
     # What a killed run left in a folder is no output, and must not stand in the way of the next run.
     if not force and (not folder or set(target.iterdir()) - set(target.glob(f"{_PREFIX}*{_SUFFIX}"))):
         raise EnhanceError(f"{output} exists; pass --force to replace it")
 
 
 @contextmanager
-def staged(output: Path, *, source: Path, force: bool, folder: bool = False) -> Iterator[Path]:
+def staged(
+    output: Path, *, source: Path, force: bool, folder: bool = False, also: Sequence[Path] = ()
+) -> Iterator[Path]:
     """A hidden path to write to, which becomes `output` if the block ends without an error.
 
     In a folder that exists, files of the same name are replaced and the others stay.
     """
-    check_output(output, source=source, force=force, folder=folder)
+    check_output(output, source=source, force=force, folder=folder, also=also)
     target = output.resolve()
     # Inside a folder that exists, since it may be a mounted drive, and files cannot be renamed across drives.
     home = target if target.is_dir() else target.parent
@@ -50,9 +56,11 @@ def staged(output: Path, *, source: Path, force: bool, folder: bool = False) -> 
             with path.open("r+b") as file:
                 os.fsync(file.fileno())  # or a power cut could leave the name without the content
         if home != target:
-            check_output(output, source=source, force=force, folder=folder)  # it may have appeared meanwhile
+            # It may have appeared meanwhile.
+            check_output(output, source=source, force=force, folder=folder, also=also)
             draft.replace(target)
             return
+        Inputs([source, *also]).refuse_writing(output / path.relative_to(draft) for path in files)
         # A bag's metadata last, so that it never lists a file which is not there yet.
         for path in sorted(files, key=lambda path: path.suffix == ".yaml"):
             place = target / path.relative_to(draft)

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.media.files import name_some
 from uw_enhance_ros.media.images import list_images
-
-_NAMES_SHOWN = 10
 
 Key = tuple[str, str]
 
@@ -67,11 +66,6 @@ def pair_up(
         [path for path in inputs if path not in partners],
         [path for path in targets if path not in used],
     )
-
-
-def name_some(paths: list[Path], folder: Path | str, limit: int = _NAMES_SHOWN) -> str:
-    names = ", ".join(path.relative_to(folder).as_posix() for path in paths[:limit])
-    return names + (f" and {len(paths) - limit} more" if len(paths) > limit else "")
 
 
 def _keyed(folder: Path, rule: str | None) -> dict[Path, Key | None]:

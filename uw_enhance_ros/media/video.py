@@ -1,103 +1,182 @@
-"""Writing a video from frames and their stamps."""
+"""Writing a video from frames and their times."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import av
+import numpy as np
+from av.codec.context import Flags
+from av.container import OutputContainer
+from av.video.reformatter import VideoReformatter
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.frames import Pixels
+from uw_enhance_ros.media.video_clock import LONGEST_PAUSE
 
-H264 = ("libx264", {"crf": "18", "preset": "veryfast"})
-ENCODERS = {
-    ".mp4": H264,
-    ".m4v": H264,
-    ".mov": H264,
-    ".mkv": H264,
-    ".avi": ("libx264", {**H264[1], "bf": "0"}),  # AVI has no way to state a reordering
-    ".webm": ("libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"}),
-}
-LONGEST_PAUSE = 10.0  # seconds, or frames of a time-lapse; a longer step is a jump of the clock
+DEFAULT_RATE = 30.0
 BT601 = 6  # FFmpeg's AVCOL_SPC_SMPTE170M
-MATRICES = {1: "ITU709", 9: "BT2020"}  # by FFmpeg's AVColorSpace; any other is written as BT.601
+ACCURATE = 0x40002  # SWS_BILINEAR | SWS_ACCURATE_RND
+# Cameras write tags that are not UTF-8. PyAV 19 copes by itself, and no longer has the option.
+ANY_TEXT: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__[:2]) < 19 else {}
+
+CODEC_OPTIONS = {
+    "h264": {"crf": "18", "preset": "veryfast"},
+    "hevc": {"crf": "18", "preset": "ultrafast", "x265-params": "log-level=none"},
+    "vp9": {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"},
+}
 
 
-class VideoWriter:
-    """Frames keep the spacing of their stamps. All are scaled to the size of the first."""
+class Format(NamedTuple):
+    muxer: str
+    encoder: str = "libx264"
+    bits: int = 10  # the most that the encoder takes
+    states_turn: bool = False
+    options: tuple[tuple[str, str], ...] = (("strict", "unofficial"),)  # as FFmpeg counts MP4's 360 tags
 
-    def __init__(self, path: Path | str, rate: float = 30.0, *, time_base: Fraction | None = None) -> None:
-        suffix = Path(path).suffix.lower()
-        if suffix not in ENCODERS:
-            raise EnhanceError(f"{Path(path).name}: a video's name must end in one of {', '.join(ENCODERS)}")
-        nominal = Fraction(rate).limit_denominator(1001)
-        codec, options = ENCODERS[suffix]
-        self.rate = rate
-        self.time_base = 1 / nominal if suffix == ".avi" else time_base or Fraction(1, 90_000)
-        # An absolute path, because FFmpeg reads "dive 10:30.mp4" as a protocol and an address.
-        self.container = av.open(str(Path(path).absolute()), "w")
-        self.stream = cast(av.VideoStream, self.container.add_stream(codec, nominal, options))
-        self.stream.time_base = self.stream.codec_context.time_base = self.time_base
-        self.stream.thread_type = "AUTO"
-        self.stream.colorspace = BT601
-        self.count = 0
-        self._reformatter = av.video.reformatter.VideoReformatter()
-        self._stamp = 0.0
-        self._seconds = 0.0
+
+AVCHD = Format("mpegts", options=(("mpegts_m2ts_mode", "1"),))
+ENCODERS = {
+    ".mp4": Format("mp4", states_turn=True),
+    ".m4v": Format("mp4", states_turn=True),
+    ".mov": Format("mov", states_turn=True),
+    ".mkv": Format("matroska", states_turn=True),
+    ".avi": Format("avi"),
+    ".webm": Format("webm", "libvpx-vp9", bits=8),
+    ".ts": Format("mpegts"),
+    ".mts": AVCHD,
+    ".m2ts": AVCHD,
+}
+
+
+def as_fraction(rate: float) -> Fraction:
+    """Frames a second, such as 30000/1001 for 29.97003."""
+    return Fraction(rate).limit_denominator(1001) or Fraction(rate).limit_denominator()
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in ENCODERS:
+        raise EnhanceError(f"{path.name}: a video's name must end in one of {', '.join(ENCODERS)}")
+    return ENCODERS[path.suffix.lower()]
+
+
+@contextmanager
+def new_container(target: Path | BinaryIO, form: Format) -> Iterator[OutputContainer]:
+    # An absolute path, because FFmpeg reads "dive 10:30.mp4" as a protocol and an address.
+    name = str(target.absolute()) if isinstance(target, Path) else target
+    container = av.open(name, "w", form.muxer, container_options=dict(form.options), **ANY_TEXT)
+    try:
+        yield container
+    except BaseException:
+        with suppress(av.FFmpegError):  # the first error is the one to show
+            container.close()
+        raise
+    container.close()
+
+
+class TrackWriter:
+    """Encodes one picture track of a container. Its size, and 8 or 10 bits, follow from `like`.
+
+    A `template` lends its codec and its side data, which is PyAV's only way to write a 360 tag.
+    """
+
+    def __init__(
+        self,
+        container: OutputContainer,
+        form: Format,
+        like: Pixels,
+        rate: Fraction,
+        *,
+        time_base: Fraction = Fraction(1, 90_000),
+        template: av.VideoStream | None = None,
+    ) -> None:
+        self._container, self._rate = container, rate
+        self._time_base = 1 / rate if form.muxer == "avi" else time_base
+        if template is None:
+            self.stream = cast(av.VideoStream, container.add_stream(form.encoder, rate))
+        else:
+            self.stream = container.add_stream_from_template(template)
+        self.codec = codec = self.stream.codec_context
+        codec.options = dict(CODEC_OPTIONS[codec.codec.canonical_name])
+        if template is not None:
+            codec.framerate, codec.bit_rate, codec.extradata = rate, 0, None
+            codec.flags |= Flags.global_header
+        if form.muxer == "avi":  # which has no way to state a reordering
+            codec.max_b_frames = 0
+        self.stream.time_base = codec.time_base = self._time_base
+        codec.height, codec.width = like.shape[:2]
+        odd = codec.width % 2 or codec.height % 2
+        codec.pix_fmt = ("yuv444p" if odd else "yuv420p") + (
+            "" if like.dtype == np.uint8 or form.bits == 8 else "10le"
+        )
+        codec.colorspace, codec.color_range = BT601, av.video.reformatter.ColorRange.MPEG
+        codec.thread_type = "AUTO"
+        self._reformatter = VideoReformatter()
         self._tick = -1
 
-    def write(self, rgb: Frame, stamp: float) -> None:
-        """Where a stamp repeats or jumps, the frame follows the last at the nominal rate."""
-        if self.count:
-            step = stamp - self._stamp
-            self._seconds += step if 0 < step <= LONGEST_PAUSE * max(1, 1 / self.rate) else 1 / self.rate
-        self._stamp = stamp
-        self.write_at(rgb, self._seconds)
+    def interlace(self, *, top_first: bool) -> None:
+        self.codec.flags |= Flags.interlaced_dct | Flags.interlaced_me
+        order, x264 = ("tt", "tff=1") if top_first else ("bb", "bff=1")
+        self.codec.options |= {"field_order": order, "x264-params": x264}
 
-    def start(self, width: int, height: int) -> None:
-        """Fix the size. The first frame does so otherwise, but it must be known before any sound."""
-        self.stream.width, self.stream.height = width, height
-        self.stream.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
-        self.container.start_encoding()
-
-    def write_at(self, rgb: Frame, seconds: float | Fraction) -> None:
-        """Show a frame at this time of the video."""
-        if not self.stream.codec_context.is_open:
-            self.start(rgb.shape[1], rgb.shape[0])
+    def write(self, rgb: Pixels, seconds: float | Fraction, *, fields: av.VideoFrame | None = None) -> None:
+        """Show a frame at this time. It is interlaced as `fields` is."""
+        codec = self.codec
+        frame = av.VideoFrame.from_ndarray(rgb, "rgb24" if rgb.dtype == np.uint8 else "rgb48le")
+        if fields is not None:
+            # PyAV cannot set the field order, but a converted frame inherits it.
+            frame = fields.reformat(frame.width, frame.height, frame.format.name)
+            frame.to_ndarray()[:] = rgb
+            frame.pict_type = av.video.frame.PictureType.NONE
+        frame.colorspace = codec.colorspace  # the matrix to convert with
         frame = self._reformatter.reformat(
-            av.VideoFrame.from_ndarray(rgb, "rgb24"),
-            self.stream.width,
-            self.stream.height,
-            self.stream.pix_fmt,
-            dst_colorspace=getattr(
-                av.video.reformatter.Colorspace, MATRICES.get(self.stream.colorspace, "ITU601")
-            ),
-            dst_color_range="MPEG",
+            frame, codec.width, codec.height, codec.pix_fmt, interpolation=ACCURATE, dst_color_range="MPEG"
         )
-        frame.pts = self._tick = max(self._tick + 1, round(seconds / self.time_base))
-        frame.time_base = self.time_base
+        frame.pts = self._tick = max(self._tick + 1, round(seconds / self._time_base))
+        frame.time_base = self._time_base
         self._mux(frame)
-        self.count += 1
+
+    def finish(self) -> None:
+        self._mux(None)
 
     def _mux(self, frame: av.VideoFrame | None) -> None:
         for packet in self.stream.encode(frame):
             # Without a duration, MP4 hides the last frame.
-            packet.duration = packet.duration or max(1, round(1 / (self.rate * packet.time_base)))
-            self.container.mux(packet)
+            packet.duration = packet.duration or max(1, round(1 / (self._rate * packet.time_base)))
+            self._container.mux(packet)
 
-    def close(self) -> None:
-        with self.container:
-            if self.count:
-                self._mux(None)
+
+class VideoWriter:
+    """A video of one camera. Frames keep the spacing of their stamps, and all take the size of the first."""
+
+    def __init__(self, path: Path | str, rate: float = DEFAULT_RATE) -> None:
+        self._form, self._rate = format_of(Path(path)), rate
+        self._closing = ExitStack()
+        self._container = self._closing.enter_context(new_container(Path(path), self._form))
+        self._track: TrackWriter | None = None
+        self._stamp = self._seconds = 0.0
+
+    def write(self, rgb: Pixels, stamp: float) -> None:
+        """Where a stamp repeats or jumps, the frame follows the last at the nominal rate."""
+        if self._track is None:
+            self._track = TrackWriter(self._container, self._form, rgb, as_fraction(self._rate))
+        else:
+            step, period = stamp - self._stamp, 1 / self._rate
+            self._seconds += step if 0 < step <= LONGEST_PAUSE * max(1, period) else period
+        self._stamp = stamp
+        self._track.write(rgb, self._seconds)
 
     def __enter__(self) -> "VideoWriter":
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        if error is None:
-            self.close()
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if self._track and error is None:
+            with self._closing:
+                self._track.finish()
         else:
-            with suppress(av.FFmpegError):  # the first error is the one to show
-                self.close()
+            self._closing.__exit__(kind, error, trace)

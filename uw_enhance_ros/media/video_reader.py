@@ -1,131 +1,148 @@
-"""Reading a video file: its frames, and the packets of its other streams."""
+"""Reading a video file: its picture tracks, and the packets of all its streams."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import av
-import numpy as np
+from av.container import InputContainer
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import Frame, check_size
-from uw_enhance_ros.media.camera import Camera, Findings, Shot, Wanted
+from uw_enhance_ros.frames import check_size
+from uw_enhance_ros.media.camera import Findings
+from uw_enhance_ros.media.kinds import HEIF_ADVICE
+from uw_enhance_ros.media.video import ANY_TEXT, DEFAULT_RATE, as_fraction
+from uw_enhance_ros.media.video_clock import Clock
+from uw_enhance_ros.media.video_track import Track, check_frame, has_flag, is_bare
 
-DEFAULT_RATE = 30.0
 MISSING_END = 0.25  # seconds by which a whole video may fall short of its stated length
+FASTEST_RATE = 500  # above it, a codec's header states the tick of its clock and not a rate
+WITHOUT_RATE = ("mjpeg", "png")  # for which FFmpeg makes one up
+HEIF_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg opens these photos, but gives their tiles one by one
+
+
+def open_container(path: Path) -> InputContainer:
+    try:
+        # Only local files: a playlist or an SDP file must not send FFmpeg to the network.
+        return av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, **ANY_TEXT)
+    except av.FFmpegError as error:
+        raise EnhanceError(f"{path} is not a readable picture, video or bag: {error.strerror}") from error
+
+
+def is_playlist(path: Path) -> bool:
+    with open_container(path) as container:
+        return container.format.name in ("concat", "dash", "hls", "imf")
+
+
+def is_cover(stream: av.stream.Stream) -> bool:
+    """Whether a video stream is only a thumbnail of the clip."""
+    return bool(stream.disposition & av.stream.Disposition.attached_pic)
 
 
 class VideoReader:
-    def __init__(self, path: Path, findings: Findings) -> None:
-        self.path = path
-        self.findings = findings
+    """An open video file. `tracks` are those that decode, the main one first.
+
+    `rate` replaces the frames a second of a bare stream. Raises EnhanceError if no track can be used.
+    """
+
+    def __init__(self, path: Path, findings: Findings, *, rate: float | None = None) -> None:
+        self.path, self.findings = path, findings
+        self.container = open_container(path)
+        if self.container.metadata.get("major_brand") in HEIF_BRANDS:
+            raise EnhanceError(f"{path}: {HEIF_ADVICE}")
+        best = self.container.streams.best("video")
+        streams = [each for each in self.container.streams.video if each.codec_context and not is_cover(each)]
         try:
-            # Only local files: a playlist must not send FFmpeg to the network.
-            self.container = av.open(
-                str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
-            )
-        except av.FFmpegError as error:
-            raise EnhanceError(f"{path} is not a readable picture, video or bag: {error.strerror}") from error
-        stream: Any = self.container.streams.best("video")
-        self.stream = stream
-        if self.stream is None or self.stream.codec_context is None or not self.stream.width:
+            found = [self._track(each, rate) for each in sorted(streams, key=lambda each: each is not best)]
+        except EnhanceError as error:
+            raise EnhanceError(f"{path}: {error}") from error
+        self.tracks = [track for track in found if track]
+        if not self.tracks:
             raise EnhanceError(f"{path} holds no readable video")
-        check_size(self.stream.width, self.stream.height)
-        self.stream.thread_type = "AUTO"
-        self.rate = float(self.stream.average_rate or self.stream.guessed_rate or DEFAULT_RATE)
-        self.start = Fraction(max(self.container.start_time or 0, 0), av.time_base)
-        self._reformatter = av.video.reformatter.VideoReformatter()
+        #: The time of the file's clock that counts as 0.
+        self.origin = Fraction(max(self.container.start_time or 0, 0), av.time_base)
 
     def close(self) -> None:
         self.container.close()
 
-    def items(self) -> Iterator[tuple[av.VideoFrame, Fraction] | av.Packet]:
-        """Each frame with its time in seconds, among the packets of the other streams."""
-        period = Fraction(1 / self.rate)
-        seconds = -period
-        for item in self._decoded():
-            if isinstance(item, av.Packet):
-                yield item
-                continue
-            # AVI states only the order of decoding, and a bare H.264 stream no times at all.
-            tick = item.dts if self.container.format.name == "avi" and self.stream.has_b_frames else item.pts
-            seconds = seconds + period if tick is None else tick * self.stream.time_base - self.start
-            yield item, seconds
+    def _track(self, stream: av.VideoStream, rate: float | None) -> Track | None:
+        stated_size = stream.codec_context.width, stream.codec_context.height
+        if all(stated_size):  # unknown if the first key frame comes late
+            check_size(*stated_size)
+        for from_key_frame in (True, False):  # some cameras mark none
+            with open_container(self.path) as container:
+                twin = container.streams[stream.index]
+                assert isinstance(twin, av.VideoStream)
+                first, lead = _first_frame(container, twin, from_key_frame)
+                coded_rate: Fraction | None = twin.codec_context.framerate
+            if first is not None:
+                break
+        else:
+            return None
+        check_frame(first)
+        if rate and not is_bare(stream):
+            raise EnhanceError("its frames have their own times, so --rate does not apply")
+        if lead:
+            self.findings.note(
+                f"{self.path} starts {lead} frame(s) before a key frame; nothing can decode those"
+            )
+        if stream.codec_context.name in WITHOUT_RATE or (coded_rate and coded_rate > FASTEST_RATE):
+            coded_rate = None
+        stated = rate or coded_rate if is_bare(stream) else stream.average_rate or stream.guessed_rate
+        if is_bare(stream) and not stated:
+            self.findings.note(f"{self.path} states no rate, so {DEFAULT_RATE:g} is assumed; --rate sets it")
+        exact = as_fraction(float(stated or coded_rate or DEFAULT_RATE))
+        return Track(stream, first, lead, exact)
 
-    def _decoded(self) -> Iterator[av.VideoFrame | av.Packet]:
-        damaged = 0
-        for packet in self._packets():
-            if packet is not None and packet.stream.index != self.stream.index:
-                yield packet
-                continue
-            try:
-                frames = self.stream.decode(packet)
-            except av.FFmpegError:
-                damaged += 1
-            else:
-                damaged += sum(frame.is_corrupt for frame in frames)
-                yield from frames
-        if damaged:
-            self.findings.problem(f"{self.path}: {damaged} damaged frame(s)")
+    def count(self, track: Track) -> int:
+        """How many frames to expect. Where the container does not say, its packets are counted."""
+        packets = track.stream.frames
+        if not packets:
+            with open_container(self.path) as container:
+                packets = sum(1 for _ in readable_packets(container, container.streams[track.stream.index]))
+        return packets - track.lead
 
-    def _packets(self) -> Iterator[av.Packet | None]:
-        """Ends with None, which drains the decoder."""
-        end = 0.0
+    def packets(self) -> Iterator[av.Packet]:
+        """Every stream's packets, on one clock that starts at `origin`."""
+        main = self.tracks[0]
+        leaps = has_flag(self.container.format, av.format.Flags.ts_discont)
+        clock, end = Clock(self.origin, 1 / main.rate, leaps=leaps), 0.0
         try:
             for packet in self.container.demux():
                 if packet.size:
                     if packet.pts is not None:
                         end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                    clock.restamp(packet)
                     yield packet
         except av.FFmpegError as error:
             self.findings.problem(f"{self.path}: unreadable after {end:.1f} s: {error.strerror}")
-        stated = (self.container.duration or 0) / av.time_base
-        if 0 < end < stated - max(MISSING_END, 2 / self.rate):
+        # A stream's length is FFmpeg's guess, and no statement of the file's.
+        stated = 0 if leaps or is_bare(main.stream) else (self.container.duration or 0) / av.time_base
+        if 0 < end < stated - max(MISSING_END, 2 / float(main.rate)):
             self.findings.problem(f"{self.path} is cut short: {end:.1f} s of {stated:.1f} s are there")
-        yield None
 
-    def rgb(self, frame: av.VideoFrame) -> Frame:
-        """The pixels as stored, which may lie on their side."""
-        return np.asarray(self._reformatter.reformat(frame, format="rgb24").to_ndarray(), np.uint8)
-
-
-def display_matrix(frame: av.VideoFrame) -> list[int] | None:
-    """FFmpeg's 3x3 description of how a player turns and mirrors the frame."""
-    data = frame.side_data.get("DISPLAYMATRIX")
-    return None if data is None else np.frombuffer(bytes(data), np.int32).tolist()
+    def finish(self) -> None:
+        """Name what the decoders found damaged."""
+        if damaged := sum(track.damaged for track in self.tracks):
+            self.findings.problem(f"{self.path}: {damaged} damaged frame(s)")
 
 
-def upright(rgb: Frame, matrix: list[int] | None) -> Frame:
-    if matrix is None:
-        return rgb
-    across, down = matrix[0], matrix[4]
-    if abs(matrix[1]) > abs(across):
-        rgb, across, down = rgb.swapaxes(0, 1), matrix[3], matrix[1]
-    return np.ascontiguousarray(rgb[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1])
+def readable_packets(container: InputContainer, stream: av.stream.Stream) -> Iterator[av.Packet]:
+    with suppress(av.FFmpegError):  # named when the file is read in earnest
+        yield from (packet for packet in container.demux(stream) if packet.size)
 
 
-def open_video(path: Path, findings: Findings) -> Camera:
-    def read(wanted: Wanted) -> Iterator[Shot]:
-        reader = VideoReader(path, findings)
-        try:
-            frames = (item for item in reader.items() if isinstance(item, tuple))
-            for index, (frame, seconds) in enumerate(frames):
-                if index == 0:
-                    matrix = display_matrix(frame)
-                if wanted(index):
-                    yield Shot(upright(reader.rgb(frame), matrix), float(seconds), f"{index:06d}", index)
-        finally:
-            reader.close()
-
-    reader = VideoReader(path, findings)
-    try:
-        # Matroska states no count, and counting packets costs little beside decoding them.
-        count = reader.stream.frames or sum(
-            1 for packet in reader.container.demux(reader.stream) if packet.size
-        )
-    except av.FFmpegError:
-        count = None
-    finally:
-        reader.close()
-    return Camera(path.name, count, reader.rate, read, findings)
+def _first_frame(
+    container: InputContainer, stream: av.VideoStream, from_key_frame: bool
+) -> tuple[av.VideoFrame | None, int]:
+    """The first frame, and how many packets came before the first key frame."""
+    lead, waiting = 0, from_key_frame
+    for packet in chain(readable_packets(container, stream), [None]):
+        waiting = waiting and packet is not None and not packet.is_keyframe
+        lead += waiting
+        with suppress(av.FFmpegError):
+            for frame in () if waiting else stream.decode(packet):
+                return frame, lead
+    return None, 0

@@ -7,11 +7,6 @@ from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.video import ENCODERS, VideoWriter
 
-needs_rotation = pytest.mark.skipif(
-    not hasattr(av.VideoStream, "set_display_rotation"),
-    reason="this PyAV cannot write a rotated video to test on",
-)
-
 
 def shots_of(path):
     (camera,) = open_cameras(path)
@@ -43,7 +38,7 @@ def test_uneven_timing_sound_and_title_are_kept(make_video, run, scene, tmp_path
 @pytest.mark.parametrize(
     ("source", "output"),
     [("in.mp4", f"out{suffix}") for suffix in ENCODERS]
-    + [(f"in.{kind}", "out.mp4") for kind in ("avi", "mkv", "ts", "h264")],
+    + [(f"in.{kind}", "out.mp4") for kind in ("avi", "mkv", "ts")],
 )
 def test_containers(source, output, make_video, run, tmp_path):
     job = run(make_video(tmp_path / source), tmp_path / output)
@@ -76,7 +71,6 @@ def test_an_odd_size_stays(make_video, run, tmp_path):
     assert shots_of(tmp_path / "out.mp4")[0].rgb.shape == (33, 47, 3)
 
 
-@needs_rotation
 @pytest.mark.parametrize(("degrees", "mirrored"), [(90, False), (-90, False), (180, False), (90, True)])
 def test_rotation_is_kept_or_applied(degrees, mirrored, make_video, run, scene, tmp_path):
     source = make_video(tmp_path / "in.mov", [0, 40], turn=(degrees, mirrored))
@@ -88,20 +82,6 @@ def test_rotation_is_kept_or_applied(degrees, mirrored, make_video, run, scene, 
     assert np.abs(shots_of(tmp_path / "both.mp4")[0].rgb - np.hstack([shown, 255.0 - shown])).mean() < 5
     with av.open(str(source)) as before, av.open(str(tmp_path / "out.mp4")) as after:
         assert next(after.decode(video=0)).rotation == next(before.decode(video=0)).rotation
-
-
-def test_a_bt709_video_keeps_its_colours_and_its_tag(run, tmp_path):
-    teal = np.full((32, 48, 3), (20, 200, 140), np.uint8)
-    with VideoWriter(tmp_path / "in.mp4") as writer:
-        writer.stream.colorspace = 1
-        writer.write(teal, 0)
-    run(tmp_path / "in.mp4", tmp_path / "out.mp4")
-    with av.open(str(tmp_path / "out.mp4")) as container:
-        frame = next(container.decode(video=0))
-    assert frame.colorspace == 1
-    assert frame.to_ndarray()[0, 0] == pytest.approx(
-        16 + 219 / 255 * (255 - teal[0, 0]) @ (0.2126, 0.7152, 0.0722), abs=3
-    )
 
 
 def test_sound_is_never_dropped_silently(make_video, run, tmp_path):

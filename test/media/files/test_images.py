@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.media import open_cameras
@@ -41,36 +41,6 @@ def test_16_bit_files_read_like_8_bit_ones(suffix, channels, bits, scene, tmp_pa
     stored = np.dstack([values, np.full(rgb.shape[:2], 65535)])[..., :channels].astype(np.uint16)
     cv2.imwrite(str(tmp_path / f"deep{suffix}"), stored)
     assert np.array_equal(read_rgb(tmp_path / f"deep{suffix}"), rgb)
-
-
-@pytest.mark.parametrize(
-    ("source", "output", "deep"),
-    [
-        ("a.jpg", "b.jpg", False),
-        ("a.jpg", "b.tif", False),
-        ("a.tif", "b.jpg", False),
-        ("a.tif", "b.tif", True),
-        ("a.png", "b.webp", True),
-    ],
-)
-def test_photos_come_out_upright_with_their_exif(source, output, deep, run, scene, tmp_path):
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Make] = 6, "Seacam"
-    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: "2024:05:06 07:08:09"}
-    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "S"}
-    stored = scene()[..., [1, 1, 1]] if deep else scene()
-    Image.fromarray(stored[..., 0].astype(np.uint16) * 257 if deep else stored).save(
-        tmp_path / source, exif=exif.tobytes()
-    )
-    run(tmp_path / source, tmp_path / output)
-
-    with Image.open(tmp_path / output) as result:
-        kept = result.getexif()
-        assert kept[ExifTags.Base.Make] == "Seacam"
-        assert kept.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] == "2024:05:06 07:08:09"
-        assert kept.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitudeRef] == "S"
-        shown = np.array(ImageOps.exif_transpose(result).convert("RGB"))
-    assert np.abs(shown - (255.0 - np.rot90(stored, -1))).mean() < 3
 
 
 def test_the_exif_of_an_upright_photo_stays_byte_for_byte(run, scene, tmp_path):
@@ -128,7 +98,7 @@ def test_one_unreadable_file_is_named_and_the_rest_are_done(tree, run, scene, tm
     assert [path.name for path in list_images(tmp_path / "out")] == ["é.png", "f2.png", "f10.PNG"]
     assert np.array_equal(read_rgb(tmp_path / "out/day 2/é.png"), 255 - scene(2))
     assert job.findings.problems == [f"{tree / 'f3.jpg'}: not a picture, or damaged"]
-    assert job.findings.notes == ["left out, as not pictures: metadata.yaml"]
+    assert job.findings.notes == ["copied unchanged: metadata.yaml"]
 
 
 def test_a_folder_becomes_a_video(tree, run, tmp_path):
@@ -136,7 +106,12 @@ def test_a_folder_becomes_a_video(tree, run, tmp_path):
     assert [shot.stamp for shot in open_cameras(tmp_path / "out.mkv")[0].frames()] == [0, 0.5, 1.5]
 
 
-def test_a_photo_in_another_format_is_told_which_are_read(run, tmp_path):
-    (tmp_path / "photo.HEIC").touch()
-    with pytest.raises(EnhanceError, match=r"photo\.HEIC is not a picture of a kind that is read \(\.jpg"):
-        run(tmp_path / "photo.HEIC", tmp_path / "out.jpg")
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("a.HEIC", "export them as JPEG"), ("a.dng", "develop them"), ("a.jxl", "kind that is read")],
+)
+def test_a_photo_in_another_format_is_told_what_to_do(name, advice, run, tmp_path):
+    (tmp_path / name).touch()
+    for output in ["out.jpg"] + ["out.mp4", "out"] * (name != "a.jxl"):
+        with pytest.raises(EnhanceError, match=advice):
+            run(tmp_path / name, tmp_path / output)

@@ -1,0 +1,88 @@
+"""Writing a recording's cameras in another form: as a video, or as a folder of frames."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import numpy as np
+
+from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.convert.overlap import overlapped
+from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.media import Camera, Shot, open_cameras
+from uw_enhance_ros.media.camera import every_frame
+from uw_enhance_ros.media.photo import Photo
+from uw_enhance_ros.media.photo_writer import write_photo
+from uw_enhance_ros.media.video import DEFAULT_RATE, VideoWriter, format_of
+
+
+def _open(job: Job) -> list[Camera]:
+    cameras = open_cameras(job.source, job.topics, bit_depth=job.bit_depth, deep=True, rate=job.rate)
+    job.findings = cameras[0].findings
+    return cameras
+
+
+def _enhanced(shots: Iterator[Shot], job: Job, enhancer: Enhances) -> AbstractContextManager[Iterator[Shot]]:
+    stream = enhancer.stream(smoothing=job.smoothing)
+    return overlapped(
+        shots, lambda shot: shot._replace(rgb=job.compose(shot.rgb, stream(shot.rgb, shot.stamp)))
+    )
+
+
+def write_video(job: Job, enhancer: Enhances) -> None:
+    """A bag's camera, or a folder of frames, as a video."""
+    camera, *others = _open(job)
+    if others:
+        names = ", ".join(each.name for each in (camera, *others))
+        raise EnhanceError(f"a video shows one camera; choose one with --topic: {names}")
+    job.total = camera.count
+    rate = job.rate or camera.rate or DEFAULT_RATE
+    shots = (
+        shot._replace(stamp=shot.index / rate) if shot.stamp_ns is None else shot for shot in camera.frames()
+    )
+    with (
+        job.staged() as draft,
+        VideoWriter(draft, rate) as writer,
+        _enhanced(shots, job, enhancer) as results,
+    ):
+        for shot in results:
+            writer.write(shot.rgb, shot.stamp)
+            if shot.rgb.dtype != np.uint8:
+                job.findings.note(f"deep frames are written with {format_of(draft).bits} bits")
+            job.advance()
+        job.require_a_frame()
+
+
+def write_frames(job: Job, enhancer: Enhances) -> None:
+    """A video's or a bag's frames as pictures. Several cameras each get a folder."""
+    cameras = _open(job)
+    every = job.every or 1
+    job.expect(sum(len(range(0, camera.count or 0, every)) for camera in cameras))
+    wanted = every_frame if every == 1 else lambda index: index % every == 0
+    with job.staged(folder=True) as draft:
+        for camera in cameras:
+            folder = _new_folder(draft, camera.name) if len(cameras) > 1 else draft
+            with _enhanced(camera.frames(wanted), job, enhancer) as results:
+                for shot in results:
+                    photo = Photo(shot.rgb, grey=shot.encoding == "mono8")
+                    if lost := write_photo(folder / f"{frame_name(shot)}.{job.frames or 'png'}", photo):
+                        job.findings.note(f"left out of the frames: {', '.join(lost)}")
+                    job.advance()
+        job.require_a_frame()
+
+
+def frame_name(shot: Shot) -> str:
+    """The number keeps frames apart and in order where stamps repeat or go back."""
+    stamp = round(shot.stamp * 1e9) if shot.stamp_ns is None else shot.stamp_ns
+    seconds, nanoseconds = divmod(abs(stamp), 10**9)
+    return f"{shot.index:06d}_{'-' * (stamp < 0)}{seconds}.{nanoseconds:09d}"
+
+
+def _new_folder(parent: Path, camera: str) -> Path:
+    """/left/image_raw becomes left_image_raw, so that no topic's name can lead out of the output."""
+    name = re.sub(r"\W+", "_", camera).strip("_") or "camera"
+    while (parent / name).exists():
+        name += "_"
+    (parent / name).mkdir()
+    return parent / name
