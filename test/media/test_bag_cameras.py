@@ -60,6 +60,17 @@ def test_depth_is_left_alone_in_any_letter_case_and_form(jazzy, tmp_path):
     assert [note.split()[0] for note in camera.findings.notes] == [record[0] for record in records[:4]]
 
 
+def test_a_recording_of_every_transport_has_one_camera_and_no_loss(jazzy, run, tmp_path):
+    packed = {"format": "zstd", "data": np.zeros(9, np.uint8)}
+    records = [jazzy.image("/cam/image_raw", 0), jazzy.image("/tof/image_raw", 0, grey(900), "16UC1")]
+    for topic, _, time, _ in records[:2]:
+        records.append(jazzy.record(f"{topic}/zstd", "CompressedImage", 0, **packed))
+        records.append((f"{topic}/theora", "theora_image_transport/msg/Packet", time, bytes(8)))
+    job = run(jazzy.write(tmp_path / "dive", records), tmp_path / "out")
+    assert (job.done, job.findings.problems) == (1, [])
+    assert all(record[0] in " ".join(job.findings.notes) for record in records)
+
+
 def test_every_camera_like_topic_that_is_passed_over_is_named(jazzy, run, tmp_path):
     types = {
         "/cam/image_raw/theora": "theora_image_transport/msg/Packet",
@@ -143,10 +154,11 @@ def test_a_camera_has_one_bit_depth_from_its_dark_first_frame(jazzy, run, tmp_pa
         (lambda ns: (EPOCH + ns) // 1000, 0.1),
         (lambda ns: (EPOCH + ns) // 10**6, 0.1),
         (lambda ns: EPOCH + ns // 10**9 * 10**9 + ns % 10**9 // 1000, 0.1),
+        (lambda ns: ns // 100, 0.1),
         (lambda ns: 0, 0.1),
         (lambda ns: ns // 5, 0.02),
     ],
-    ids=["ms as s", "us as ns", "ms as ns", "us in nanosec", "zero", "a slow simulation is right"],
+    ids=["ms as s", "us as ns", "ms as ns", "us in nanosec", "ticks", "zero", "a slow simulation is right"],
 )
 def test_stamps_in_a_wrong_unit_give_way_to_recording_times(stamp, period, jazzy, run, negative, tmp_path):
     places = np.array([0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 14])
@@ -177,10 +189,11 @@ def test_stamps_are_trusted_in_a_bag_that_a_script_wrote_at_full_speed(jazzy, tm
         ("/zed/CamLeft", "/zed/CamRight", 0, True),
         ("/cam0", "/cam1", -50, True),
         ("/cam0", "/cam1", 0, False),
-        ("/front/left", "/rear/right", -50, False),
+        ("/port", "/starboard", -50, True),
+        ("/front/left", "/rear/right", 0, False),
     ],
 )
-def test_stereo_eyes_are_known_by_their_names(
+def test_stereo_eyes_are_known_by_name_or_calibration(
     left, right, baseline, paired, jazzy, run, negative, scene, tmp_path
 ):
     records = [jazzy.info(f"{left}/camera_info", 0), jazzy.info(f"{right}/camera_info", 0, baseline)]

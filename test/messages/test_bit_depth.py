@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -29,8 +30,14 @@ def test_stuck_lines_and_clusters_do_not_count(stuck):
     assert estimate(frame) == 12
 
 
+def test_a_hot_pixel_that_demosaicing_has_spread_does_not_count():
+    mosaic = np.full((120, 160), 3000, np.uint16)
+    mosaic[50, 50] = 65535
+    assert estimate(cv2.cvtColor(mosaic, cv2.COLOR_BayerBG2RGB)) == 12
+
+
 def test_a_small_lamp_counts_even_in_one_colour_of_a_mosaic():
     dark = np.full((480, 640), 100, np.uint16)
     lit = dark.copy()
-    lit[100:104:2, 100:104:2] = 9000
+    lit[100:106:2, 100:106:2] = 9000
     assert (estimate(dark), estimate(dark, lit, dark)) == (10, 14)

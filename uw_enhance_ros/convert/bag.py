@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import zstandard
 
-from uw_enhance_ros.convert.bag_lanes import Rig, View, plan_rigs
+from uw_enhance_ros.convert.bag_lanes import Rig, View
+from uw_enhance_ros.convert.bag_plan import plan_rigs
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError

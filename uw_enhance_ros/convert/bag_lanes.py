@@ -1,32 +1,26 @@
 """The way of each of a bag's cameras to its new topics."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
 from typing import NamedTuple, Protocol, cast
 
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import AnyFrame
 from uw_enhance_ros.media.bags import serialization
-from uw_enhance_ros.media.bags.bag import Bag
-from uw_enhance_ros.media.bags.cameras import CameraTopics, choose_cameras, image_topic
-from uw_enhance_ros.media.bags.reading import FrameReader, Recorded, measure_bit_depth
+from uw_enhance_ros.media.bags.cameras import CameraTopics
+from uw_enhance_ros.media.bags.reading import FrameReader, Recorded
 from uw_enhance_ros.media.bags.storage import Message
-from uw_enhance_ros.media.bags.tracks import Contents, Track
+from uw_enhance_ros.media.bags.tracks import Track
 from uw_enhance_ros.media.camera import Findings
 from uw_enhance_ros.messages import (
     DecodedFrame,
-    Decoder,
     InfoMatcher,
     Picture,
     camera_info_topic,
     compressed_fields,
     compressed_topic,
-    enhanced_topic,
     header_of,
     image_fields,
     stamp_ns,
@@ -34,7 +28,6 @@ from uw_enhance_ros.messages import (
 from uw_enhance_ros.messages.pairing import Pairer
 from uw_enhance_ros.messages.types import Stamped, format_of
 
-SAME_CLOCK_NS = 10**9  # eyes whose stamps lag their recording times by more apart have a clock each
 SLOWEST_RATE = 1.0  # frames a second, for pairing eyes whose rate is unknown
 
 
@@ -167,72 +160,3 @@ class Rig:
         ]
         self._ready.clear()
         return [views for views in groups if views]
-
-
-def plan_rigs(bag: Bag, contents: Contents, job: Job, enhancer: Enhances) -> list[Rig]:
-    """Raises EnhanceError if there is no camera, or a new topic's name is taken."""
-    cameras = choose_cameras(bag, contents, job.topics)
-    bases = _name_outputs(cameras, contents, job.name)
-    rigs = []
-    sources: dict[str, str] = {}  # by the new topic
-    for eyes in _group_eyes(cameras):
-        tracks = [camera.images for camera in eyes]
-        bit_depth, by_stamps = measure_bit_depth(bag, tracks, job.bit_depth), _share_a_clock(tracks)
-        lanes = []
-        for camera in eyes:
-            track, base = camera.images, bases[camera.images]
-            reader = FrameReader(track, Decoder(bit_depth, deep=True), job.findings, by_stamps=by_stamps)
-            has_info = base in sources or compressed_topic(base) in sources  # from another of its forms
-            lanes.append(lane := Lane(camera._replace(info=None) if has_info else camera, base, reader))
-            if sources.setdefault(lane.topic.name, track.name) != track.name:
-                raise EnhanceError(f"{sources[lane.topic.name]} and {track.name} are one camera; choose one")
-            job.findings.note(f"{track.name} -> {lane.topic.name}" + (", in 8 bits" if track.deep else ""))
-        rigs.append(Rig(lanes, job, enhancer))
-    return rigs
-
-
-def _name_outputs(cameras: list[CameraTopics], contents: Contents, name: str) -> dict[Track, str]:
-    sources = {camera.images: image_topic(camera.images.name) for camera in cameras}
-    claims = Counter(enhanced_topic(source) for source in set(sources.values()))
-    bases = {}
-    for track, source in sources.items():
-        # Cameras that share a namespace, such as /left and /right, each become a namespace.
-        usual = enhanced_topic(source if claims[enhanced_topic(source)] == 1 else f"{source}/image")
-        base = bases[track] = f"{usual.removesuffix('enhanced/image')}{name}/image"
-        for taken in {base, compressed_topic(base), camera_info_topic(base)} & contents.names:
-            raise EnhanceError(
-                f"the bag already has {taken}; choose another place with, say, --name {name}_2"
-            )
-    return bases
-
-
-def _group_eyes(cameras: list[CameraTopics]) -> list[tuple[CameraTopics, ...]]:
-    groups: dict[CameraTopics, tuple[CameraTopics, ...]] = {camera: (camera,) for camera in cameras}
-    for left, right in permutations(cameras, 2):
-        if groups.get(left) == (left,) and groups.get(right) == (right,) and _are_eyes(left, right):
-            groups[left] += groups.pop(right)
-    return list(groups.values())
-
-
-def _are_eyes(left: CameraTopics, right: CameraTopics) -> bool:
-    """Their names differ only by left and right, or only by a number where the second has a baseline."""
-    first, second = (image_topic(camera.images.name).lower() for camera in (left, right))
-    if "left" in first and second in ("right".join(first.rsplit("left", 1)), first.replace("left", "right")):
-        return True
-    baselines = [
-        bool(each and each.info and serialization.has_baseline(each.info)) for _, each in (left, right)
-    ]
-    numbers = zip(re.findall(r"\d+", first), re.findall(r"\d+", second), strict=False)
-    return (
-        baselines == [False, True]
-        and re.sub(r"\d+", "", first) == re.sub(r"\d+", "", second)
-        and [int(b) - int(a) for a, b in numbers if a != b] == [1]
-    )
-
-
-def _share_a_clock(tracks: Sequence[Track]) -> bool:
-    """Whether header stamps can time these cameras, and pair them."""
-    lags = [track.times[-1] - track.stamps[-1] for track in tracks if track.stamps]
-    apart = max(lags, default=0) - min(lags, default=0)
-    from_cameras = all(track.recorded_live for track in tracks)
-    return all(track.stamps_keep_time for track in tracks) and not (from_cameras and apart > SAME_CLOCK_NS)

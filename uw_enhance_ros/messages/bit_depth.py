@@ -7,6 +7,8 @@ from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.messages.types import Samples
 
 _SENSOR_DEPTHS = (10, 12, 14, 16)
+_HOT_SPOT_PIXELS = 4  # across; demosaicing spreads one hot pixel over three
+_SMALL_FRAME = 100  # rows or columns, below which a real highlight may be that small
 
 
 class BitDepth:
@@ -48,12 +50,14 @@ class BitDepth:
 
 
 def _brightest_patch(samples: Samples) -> int:
-    """The highest level that the four corners of some 3x3 square all reach.
+    """The highest level that the four corners of some small square all reach.
 
     That passes over hot pixels, stuck rows and columns, and counters that a camera writes into its
-    first row. The corners are of one colour in a Bayer mosaic too.
+    first row. The corners are an even distance apart, and so of one colour in a Bayer mosaic too.
     """
-    if min(samples.shape[:2]) < 3:
+    side = min(samples.shape[:2])
+    apart = _HOT_SPOT_PIXELS if side >= _SMALL_FRAME else _HOT_SPOT_PIXELS // 2
+    if side <= apart:
         return int(samples.max())
-    rows = np.minimum(samples[:-2], samples[2:])
-    return int(np.minimum(rows[:, :-2], rows[:, 2:]).max())
+    rows = np.minimum(samples[:-apart], samples[apart:])
+    return int(np.minimum(rows[:, :-apart], rows[:, apart:]).max())

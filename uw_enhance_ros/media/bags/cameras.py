@@ -24,7 +24,7 @@ VARIANTS = (
     "image_mono",
 )
 NEARLY_ALL = 0.9  # of a camera's frames; a topic with fewer is a throttled preview
-_VIDEO_TRANSPORTS = ("ffmpeg", "foxglove", "theora")
+_TRANSPORTS = ("ffmpeg", "foxglove", "theora", "zstd")  # image_transport's, beside compressed
 _CODECS = ("h264", "h265", "hevc")
 # Of the types that are not read: those that are surely a camera, and those that may be.
 _CAMERA_TYPE = re.compile(r"theora|\b(Image|RawImage|CompressedImage|CompressedVideo|FFMPEGPacket)$")
@@ -39,13 +39,17 @@ class CameraTopics(NamedTuple):
 def image_topic(name: str) -> str:
     """The name without its transport: /cam/image_raw for /cam/image_raw/ffmpeg or /cam/image_raw/h264."""
     parent, _, leaf = name.rpartition("/")
-    is_transport = leaf in _VIDEO_TRANSPORTS or (leaf in _CODECS and parent.rpartition("/")[2] in VARIANTS)
+    is_transport = leaf in _TRANSPORTS or (leaf in _CODECS and parent.rpartition("/")[2] in VARIANTS)
     return parent if parent and is_transport else base_topic(name)
 
 
 def choose_cameras(bag: Bag, contents: Contents, chosen: Sequence[str] = ()) -> list[CameraTopics]:
     """Those `chosen`, or else one topic for each camera. Raises EnhanceError if there is none."""
     tracks = [track for _, track in sorted(contents.tracks.items()) if type_of(track.topic) != CAMERA_INFO]
+    # Other transports of a depth topic may not say what they hold.
+    depths = {image_topic(track.name) for track in tracks if track.depth and type_of(track.topic) == IMAGE}
+    for track in tracks:
+        track.depth |= image_topic(track.name) in depths
     pictures = [track for track in tracks if not track.depth]
     results = [track for track in pictures if _is_result(track, pictures)]
     unread = [topic for topic in contents.others if _is_camera_like(topic)]
@@ -61,7 +65,7 @@ def choose_cameras(bag: Bag, contents: Contents, chosen: Sequence[str] = ()) -> 
         ]
 
     for topic in unread:
-        covered = chosen or _place(topic.name)[0] in {_place(track.name)[0] for track in taken}
+        covered = chosen or camera_of(topic.name) in {camera_of(track.name) for track in tracks}
         if topic.count and _CAMERA_TYPE.search(topic.type) and not (covered or named_as_depth(topic.name)):
             bag.findings.problem(_why_unread(topic))
         else:
@@ -124,16 +128,21 @@ def _info_of(track: Track, contents: Contents) -> Track | None:
     return next((each for each in found if each and each.info), None)
 
 
-def _place(name: str) -> tuple[str, int]:
-    """The camera that a topic belongs to, and its rank among that camera's variants."""
+def camera_of(name: str) -> str:
+    """What all the topics of one camera have in common."""
     namespace, _, leaf = image_topic(name).rpartition("/")
-    return (namespace + "/", VARIANTS.index(leaf)) if leaf in VARIANTS else (image_topic(name), 0)
+    return namespace + "/" if leaf in VARIANTS else image_topic(name)
+
+
+def _processing(name: str) -> int:
+    leaf = image_topic(name).rpartition("/")[2]
+    return VARIANTS.index(leaf) if leaf in VARIANTS else 0
 
 
 def _one_for_each_camera(pictures: list[Track], findings: Findings) -> list[Track]:
     cameras = defaultdict(list)
     for track in pictures:
-        cameras[_place(track.name)[0]].append(track)
+        cameras[camera_of(track.name)].append(track)
     taken = []
     for variants in cameras.values():
         most = max(track.frames for track in variants)
@@ -144,7 +153,7 @@ def _one_for_each_camera(pictures: list[Track], findings: Findings) -> list[Trac
                 track.frames < NEARLY_ALL * most,
                 type_of(track.topic) != IMAGE,
                 track.video is not None,
-                _place(track.name)[1],
+                _processing(track.name),
             )
         )
         taken.append(variants[0])

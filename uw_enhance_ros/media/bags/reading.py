@@ -81,7 +81,7 @@ class FrameReader:
             self._findings.problem(f"{name}: none of its {video.skipped} packets starts a decodable video")
         elif video.skipped:
             self._findings.note(
-                f"{name}: {video.skipped} packet(s) before its first key frame hold no picture"
+                f"{name}: {video.skipped} packet(s) before its first key frame cannot be decoded"
             )
         if video.lost:
             self._findings.problem(f"{name}: {video.lost} packet(s) gave no frame, after damage or a gap")

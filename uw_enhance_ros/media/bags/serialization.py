@@ -7,7 +7,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import numpy as np
 import zstandard
+from numpy.typing import NDArray
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
@@ -81,9 +83,9 @@ def read_info(message: Message) -> Stamped:
     return _deserialize(message)[0]
 
 
-def has_baseline(info: Stamped) -> bool:
-    """Whether a CameraInfo is that of a stereo pair's second eye, by the fourth entry of its projection."""
-    return any(getattr(info, name)[3] for name in ("p", "P") if hasattr(info, name))
+def projection(info: Stamped) -> NDArray[np.float64]:
+    """A CameraInfo's 3x4 matrix, which ROS 1 calls P."""
+    return np.reshape(getattr(info, "p" if hasattr(info, "p") else "P"), (3, 4))
 
 
 def _deserialize(message: Message) -> tuple[Any, bytes | memoryview]:

@@ -26,9 +26,9 @@ from uw_enhance_ros.messages.types import Stamped, format_of
 
 SAMPLED_FRAMES = 10
 MOST_SAMPLED = 1000  # messages in which a first frame is looked for: half a minute between key frames
-# Header stamps against recording times. A wrong unit is off by 1000 or more. A slow simulation, or a bag
-# that a script wrote at full speed, is off by less, and there the stamps are the ones that are right.
-SLOWEST_CLOCK, FASTEST_CLOCK = 1 / 100, 500
+# Header stamps against recording times. A wrong unit makes them 100 times too slow or more, or 1000 times
+# too fast. In a slow simulation, or a bag that a script wrote, they are off by less, and they are right.
+SLOWEST_CLOCK, FASTEST_CLOCK = 1 / 50, 500
 SHORTEST_PERIOD_NS = 2_000_000  # recording times closer than this are a script's, not a camera's
 
 
