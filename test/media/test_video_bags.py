@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 import yaml
 from mcap.reader import make_reader
-from rosbags.typesys import get_types_from_msg
+from rosbags.rosbag1 import Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.media import open_cameras
@@ -101,7 +102,7 @@ def test_a_split_recording_that_starts_between_key_frames(
     assert np.diff([shot.stamp for shot in shots]) == pytest.approx([0.7, 0.6], abs=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["foxglove.CompressedVideo", "foxglove_msgs/CompressedVideo"])
+@pytest.mark.parametrize("kind", ["foxglove.CompressedVideo", "foxglove_msgs.CompressedVideo"])
 def test_a_recorder_outside_ros_and_a_sonar_beside_the_camera(
     kind, jazzy, run, shown, video_camera, tmp_path
 ):
@@ -112,6 +113,23 @@ def test_a_recorder_outside_ros_and_a_sonar_beside_the_camera(
     job = run(jazzy.write(tmp_path / "dive", records) / "dive_0.mcap", tmp_path / "out.mcap")
     assert job.done == 21
     assert shown(jazzy, tmp_path / "out.mcap", "video/front/enhanced/image/compressed") == true(range(20))
+
+
+def test_the_layout_that_ros_1_gives_its_packets(bags_of, run, shown, video_camera, tmp_path):
+    bags, store = bags_of("ros1"), get_typestore(Stores.ROS1_NOETIC)
+    kind = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+    fields = (
+        "Header header,uint8[] data,int32 img_width,int32 img_height,string encoding,uint64 pts,uint8 flags"
+    )
+    store.register(get_types_from_msg(fields.replace(",", "\n"), kind))
+    with Writer(tmp_path / "dive.bag") as writer:
+        connection = writer.add_connection("/cam/image_raw/ffmpeg", kind, typestore=store)
+        for _, _, time, data in bags.video("", video_camera.packets("h265"), "FFMPEGPacket"):
+            new = bags.store.deserialize_ros1(data, kind)
+            old = store.types[kind](new.header, new.data, 64, 48, "hevc_nvenc", new.pts, 0)
+            writer.write(connection, time, store.serialize_ros1(old, kind))
+    run(tmp_path / "dive.bag", tmp_path / "out.bag")
+    assert shown(bags, tmp_path / "out.bag") == true(range(20))
 
 
 @pytest.mark.parametrize("form", FORMS[:2])

@@ -38,7 +38,7 @@ def convert_bag(job: Job, enhancer: Enhances) -> None:
     job.total = sum(lane.source.frames for rig in rigs for lane in rig.lanes)
     if strays := bag.strays():
         job.findings.note(f"left out, as no part of the bag: {', '.join(strays)}")
-    with staged(job.output, source=bag.path, force=job.force, folder=folder) as draft:
+    with staged(job.output, source=bag.path, force=job.force, folder=folder, also=job.other_inputs) as draft:
         tallies: list[metadata.Tally] = []
         inner: metadata.Metadata = {}
         pack = is_zstd_file(bag.files[0]) if folder else is_zstd_file(draft)

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, Protocol, cast
 
-from uw_enhance_ros.convert.job import Enhances, Job
+from uw_enhance_ros.convert.job import Enhances, EnhancesInTurn, Job
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.frames import AnyFrame
 from uw_enhance_ros.media.bags import serialization
 from uw_enhance_ros.media.bags.cameras import CameraTopics
 from uw_enhance_ros.media.bags.reading import FrameReader, Recorded
@@ -86,12 +85,8 @@ class View(NamedTuple):
     picture: Picture
 
 
-class _Stream(Protocol):
+class _Stream(EnhancesInTurn, Protocol):
     eyes_agree: bool
-
-    def __call__(self, rgb: AnyFrame, stamp: float, /) -> AnyFrame: ...
-
-    def pair(self, left: AnyFrame, right: AnyFrame, stamp: float, /) -> tuple[AnyFrame, AnyFrame]: ...
 
 
 class Rig:

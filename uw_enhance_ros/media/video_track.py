@@ -12,7 +12,7 @@ from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Pixels, check_size
 from uw_enhance_ros.media.photo import ORIENTATIONS, oriented
 from uw_enhance_ros.messages import RgbConverter
-from uw_enhance_ros.messages.video import _HDR_TRANSFERS as HDR_CURVES
+from uw_enhance_ros.messages.video import HDR_TRANSFERS
 
 
 class Track:
@@ -84,9 +84,9 @@ def top_field_first(frame: av.VideoFrame) -> bool:
 def check_frame(frame: av.VideoFrame) -> None:
     """Refuse a frame that is too large, or HDR, which the models would mistake for a dull picture."""
     check_size(frame.width, frame.height)
-    if frame.color_trc in HDR_CURVES:
+    if frame.color_trc in HDR_TRANSFERS:
         raise EnhanceError(
-            f"HDR video ({HDR_CURVES[frame.color_trc]}) is not supported; record or export it as SDR"
+            f"HDR video ({HDR_TRANSFERS[frame.color_trc]}) is not supported; record or export it as SDR"
         )
 
 

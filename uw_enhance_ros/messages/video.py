@@ -41,7 +41,7 @@ _B_FRAME = 3  # FFmpeg's AV_PICTURE_TYPE_B
 _BT601 = (2, 5, 6)  # FFmpeg's AVColorSpace: unspecified, BT470BG and SMPTE170M
 _FULL_RANGE = 2  # AVCOL_RANGE_JPEG
 _UNBIASED = 0x42010  # swscale's POINT, FULL_CHR_H_INT and ACCURATE_RND; its default is a level too dark
-_HDR_TRANSFERS = {16: "PQ", 18: "HLG"}  # by FFmpeg's AVColorTransferCharacteristic
+HDR_TRANSFERS = {16: "PQ", 18: "HLG"}  # by FFmpeg's AVColorTransferCharacteristic
 
 
 def _codec_of(message: CameraMessage) -> _Codec | None:
@@ -180,7 +180,7 @@ class VideoDecoder:
             self._started_at = self._started_at or self._count
             self.patched += frame.is_corrupt
             answers.append(DecodedFrame(self._unanswered.pop(number), frame, self._to_rgb))
-        if answers and (transfer := _HDR_TRANSFERS.get(context.color_trc)):
+        if answers and (transfer := HDR_TRANSFERS.get(context.color_trc)):
             raise EnhanceError(f"HDR video ({transfer}) is not supported; set the camera to SDR")
         return answers
 

@@ -66,7 +66,14 @@ class Ros1File:
         except (*MALFORMED, OSError):
             counts = Counter(connection for connection, _, _ in self._message_records())
         self.topics = [
-            Topic(key, connection["topic"], connection["msgtype"], counts[key], "ros1")
+            Topic(
+                key,
+                connection["topic"],
+                connection["msgtype"],
+                counts[key],
+                "ros1",
+                type_hash=connection["md5sum"],
+            )
             for key, connection in self.connections.items()
         ]
 

@@ -21,20 +21,19 @@ from uw_enhance_ros.messages.types import CameraMessage, Header, Stamped
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
-_FOXGLOVE_FIELDS = ("builtin_interfaces/Time timestamp", "string frame_id", "uint8[] data", "string format")
+_FOXGLOVE_FIELDS = "builtin_interfaces/Time timestamp, string frame_id, uint8[] data, string format"
+# ROS 1's package has another layout under the same name, and only its MD5 sum tells.
+_ROS1_PACKET, _ROS1_PACKET_MD5 = (
+    "ffmpeg_image_transport_msgs/msg/Ros1Packet",
+    "dedcac975af2f047308b4b7449e5c259",
+)
 _FOREIGN_TYPES = {
     "foxglove_msgs/msg/CompressedVideo": _FOXGLOVE_FIELDS,
     "foxglove_msgs/msg/CompressedImage": _FOXGLOVE_FIELDS,
-    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
-        "std_msgs/Header header",
-        "int32 width",
-        "int32 height",
-        "string encoding",
-        "uint64 pts",
-        "uint8 flags",
-        "bool is_bigendian",
-        "uint8[] data",
-    ),
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": "std_msgs/Header header, int32 width, int32 height, "
+    "string encoding, uint64 pts, uint8 flags, bool is_bigendian, uint8[] data",
+    _ROS1_PACKET: "std_msgs/Header header, uint8[] data, int32 img_width, int32 img_height, "
+    "string encoding, uint64 pts, uint8 flags",
 }
 CAMERA_TYPES = (IMAGE, COMPRESSED, *_FOREIGN_TYPES)
 
@@ -46,7 +45,7 @@ _STORES = {"cdr": Stores.ROS2_HUMBLE, "ros1": Stores.ROS1_NOETIC}
 def _store(serialization: str) -> Typestore:
     store = get_typestore(_STORES[serialization])
     for name, fields in _FOREIGN_TYPES.items():
-        store.register(get_types_from_msg("\n".join(fields), name))
+        store.register(get_types_from_msg(fields.replace(", ", "\n"), name))
     return store
 
 
@@ -93,7 +92,8 @@ def _deserialize(message: Message) -> tuple[Any, bytes | memoryview]:
     topic, data = message.topic, message.data
     try:
         if topic.serialization == "ros1":
-            return deserialize_ros1(_store("ros1"), data, type_of(topic))
+            name = _ROS1_PACKET if topic.type_hash == _ROS1_PACKET_MD5 else type_of(topic)
+            return deserialize_ros1(_store("ros1"), data, name)
         if is_zstd_message(message):
             size = zstandard.frame_content_size(data)
             data = inflate(data, "zstd", size if size >= 0 else MAX_RECORD_BYTES)
