@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rclpy.node import Node
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_START_GRACE_SECONDS = 3.0  # launch waits 5 before it escalates
 
 
 @contextmanager
@@ -66,13 +67,23 @@ def run_node(make_node: Callable[[], "Node"], *, needs: Sequence[str] = ()) -> N
         from uw_enhance_ros.ros.internals import spin
 
         with ros_session() as stop:
+            started = threading.Event()
+            threading.Thread(target=_abandon_slow_start, args=(stop, started), daemon=True).start()
             try:
                 node = make_node()
             except ParameterException as error:  # one of rclpy's own, such as use_sim_time
                 raise EnhanceError(str(error)) from None
+            started.set()
             try:
                 spin(node, stop)
             finally:
                 node.destroy_node()
     except EnhanceError as error:
         sys.exit(f"error: {error}")
+
+
+def _abandon_slow_start(stop: threading.Event, started: threading.Event) -> None:
+    """A first start compiles for up to a minute, and cannot be interrupted. A quick one may end tidily."""
+    stop.wait()
+    if not started.wait(_START_GRACE_SECONDS):
+        os._exit(0)

@@ -126,3 +126,10 @@ def test_a_signal_during_start_up_exits_cleanly(spawn, wait_for, number):
     wait_for(lambda: "rclpy" in Path(f"/proc/{process.popen.pid}/maps").read_text().replace("rclpy.libs", ""))
     assert process.stop(number) == 0
     assert "Traceback" not in process.log
+
+
+def test_a_signal_does_not_wait_for_a_slow_model_to_load(spawn, wait_for, trouble):
+    with trouble.flag("hold_loading"):
+        process = spawn(Path(__file__).with_name("troubled_node.py"), TROUBLE_FOLDER=str(trouble.folder))
+        wait_for(lambda: trouble.calls("loading"))
+        assert process.stop() == 0

@@ -1,9 +1,10 @@
 import json
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
-from rosbags.rosbag2 import Reader
+from rosbags.rosbag2 import Reader, Writer
 
 from uw_enhance_ros.simulate.dive import Dive
 
@@ -116,6 +117,20 @@ def test_an_rtsp_camera_may_start_late_and_restart(play, sender):
             shows(rig, images, colour)
     assert process.stop() == 0
     assert "secret" not in process.log
+
+
+def test_a_bag_of_h264_plays_from_its_first_key_frame(play_all, sender, bag, tmp_path, nanoseconds):
+    types, colour = bag.store.types, (40, 150, 170)
+    kind = "sensor_msgs/msg/CompressedImage"
+    with Writer(tmp_path / "video", version=9) as writer:
+        connection = writer.add_connection("/cam/image_raw/compressed", kind, typestore=bag.store)
+        for index, parts in islice(enumerate(sender.packets("h264", "libx264", colour)), 6, 15):
+            header = types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](9, index), "lens")
+            message = types[kind](header, "h264", np.frombuffer(b"".join(parts), np.uint8))
+            writer.write(connection, index * 10**7, bag.store.serialize_cdr(message, kind))
+    images, _ = play_all("/h264", 5, source=tmp_path / "video")
+    assert [nanoseconds(image.header.stamp) for image in images] == [9 * 10**9 + n for n in range(10, 15)]
+    assert np.reshape(images[-1].data, (-1, 3)).mean(0) == pytest.approx(colour[::-1], abs=4)
 
 
 def test_a_missing_source_is_one_line(play):
