@@ -27,9 +27,8 @@ from convert import load_clip, record
 from processes import megabytes, use_private_domain
 
 from uw_enhance_ros.bench.timing import SIZES, busy_core, parse_size, time_streams
-from uw_enhance_ros.evaluation.methods import load_models
+from uw_enhance_ros.evaluation.methods import DEFAULT_MODELS, load_models
 from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.pipeline.catalog import shipped_models
 from uw_enhance_ros.ros.process import ros_session
 
 NODES = {"raw": [], "compressed": ["--transport", "compressed"], "stereo": ["--stereo"]}
@@ -126,7 +125,7 @@ def time_interface(interface: str, size: str, options: argparse.Namespace, stop:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("footage", type=Path, help="a video, folder or bag")
-    parser.add_argument("--models", nargs="+", default=[*shipped_models(), "uirnet+dembff"])
+    parser.add_argument("--models", nargs="+", default=[*DEFAULT_MODELS, "uirnet+dembff"])
     parser.add_argument("--sizes", nargs="+", default=SIZES)
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--seconds", type=float, default=2, help="for a stream or a node")

@@ -20,7 +20,6 @@ from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media.images import list_images, read_rgb
 from uw_enhance_ros.media.pairs import match_pairs
 from uw_enhance_ros.metrics import find_features, mean_psnr, psnr, ssim, verified_matches
-from uw_enhance_ros.pipeline.catalog import shipped_models
 from uw_enhance_ros.pipeline.weights import load_network, read_card, save_network
 from uw_enhance_ros.simulate import camera, snow
 
@@ -124,16 +123,14 @@ def student(model: str, data: Path, split: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--model", choices=("dembff", "uirnet", "student"), help="whose tests; all by default"
-    )
+    tests = {"dembff": dembff, "dembff-lsui": dembff, "uirnet": uirnet, "student": student}
+    parser.add_argument("--model", choices=tests, help="whose tests; all by default")
     parser.add_argument("--weights", help="a file to score in place of the shipped one")
     parser.add_argument("--split", default="test", help="choose on val, and only report on test")
     arguments = parser.parse_args()
-    for name in [arguments.model] if arguments.model else shipped_models():
+    for name in [arguments.model] if arguments.model else tests:
         print(f"\n| {name} | dB in | dB out | Gain | Median gain | SSIM |\n|---|---|---|---|---|---|")
-        score = {"dembff": dembff, "uirnet": uirnet, "student": student}[name]
-        score(arguments.weights or name, arguments.data, arguments.split)
+        tests[name](arguments.weights or name, arguments.data, arguments.split)
 
 
 if __name__ == "__main__":

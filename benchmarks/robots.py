@@ -23,7 +23,7 @@ import numpy as np
 
 from uw_enhance_ros.evaluation.appearance import appearance
 from uw_enhance_ros.evaluation.figures import FIGURES
-from uw_enhance_ros.evaluation.methods import CLAHE, RAW, STRETCH, Method, load_models
+from uw_enhance_ros.evaluation.methods import Method, load_baselines, load_models
 from uw_enhance_ros.evaluation.overview import look_over
 from uw_enhance_ros.evaluation.progress import unseen
 from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
@@ -49,7 +49,7 @@ def local_contrast(rgb: Frame) -> float:
 
 def score_still(method: Method, rgb: Frame) -> dict[str, float]:
     output, height = method.enhance(rgb), len(rgb)
-    before, after = (appearance(frame, at_scoring_size(frame)) for frame in (rgb, output))
+    before, after = (appearance(at_scoring_size(frame)) for frame in (rgb, output))
     left, right = method.enhance(rgb[:, :-GLANCE].copy()), method.enhance(rgb[:, GLANCE:].copy())
     reaching = rgb.copy()
     reaching[height * 3 // 4 :, WIDTH * 2 // 5 : WIDTH * 3 // 5] = ORANGE
@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=["dembff"], help="names, weights files or chains")
     options = parser.parse_args()
 
-    methods = [RAW, STRETCH, CLAHE, *load_models(options.models)]
+    methods = [*load_baselines(), *load_models(options.models)]
     originals = (shot.rgb for shot in open_cameras(options.folder / "stills")[0].frames())
     stills = [
         cv2.resize(rgb, (WIDTH, WIDTH * len(rgb) // rgb.shape[1]), interpolation=cv2.INTER_AREA)

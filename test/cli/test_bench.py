@@ -42,7 +42,7 @@ def test_the_table_for_a_given_source_under_load(tmp_path):
 @pytest.mark.parametrize(("strength", "verdict"), [(1, "agrees"), (0.8, "DIFFERS")])
 def test_another_device_is_checked_against_the_cpu(murky, capsys, strength, verdict):
     enhancer = Enhancer("dembff", device="cpu", strength=strength)
-    elsewhere = Method("dembff", enhancer, enhancer.stream, device="elsewhere")
+    elsewhere = Method("dembff", enhancer, enhancer.stream, "elsewhere", {"model": "dembff"})
     results = run_benchmark([elsewhere], [murky()], [(64, 48)], frames=1, seconds=0, busy=False)
     show_benchmark(PlainConsole(), results)
     assert verdict in capsys.readouterr().out

@@ -87,3 +87,32 @@ def test_an_unreadable_file_is_named_and_shows_in_the_exit_status(pairs, tmp_pat
     assert "broken.jpg" in result.output
     assert "broken.jpg" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert json.loads((tmp_path / "out/summary.json").read_text())["cameras"][0]["frames_scored"] == 2
+
+
+@pytest.mark.slow
+def test_what_is_masked_sways_no_figure(tmp_path, murky):
+    scene, mask = murky(400, 160), np.full((80, 120), 255, np.uint8)
+    mask[50:, 70:] = 0
+    Image.fromarray(mask).save(tmp_path / "mask.png")
+    found = []
+    for seed in range(2):
+        for side in "input", "target":
+            (folder := tmp_path / str(seed) / side).mkdir(parents=True)
+            for index in range(9):
+                rgb = scene[:, 8 * index : 8 * index + 240] + np.uint8(40 * (side == "target"))
+                rgb[102:, 142:] = np.random.default_rng([seed, index]).integers(20, 255, (58, 98, 3))
+                Image.fromarray(rgb).save(folder / f"{index}.png")
+        options = "--mask", str(tmp_path / "mask.png"), "--sequence"
+        assert evaluate(tmp_path / str(seed), tmp_path / f"out{seed}", *options).exit_code == 0
+        (camera,) = json.loads((tmp_path / f"out{seed}/summary.json").read_text())["cameras"]
+        figures = ((name, *item) for name, own in camera["methods"].items() for item in own.items())
+        found.append({(name, key): each["value"] for name, key, each in figures if each and key != "ms"})
+    assert found[0] == pytest.approx(found[1])
+    assert found[0]["raw", "rmse"] == pytest.approx(40)
+    assert f"mask:={tmp_path / 'mask.png'}" in camera["verdicts"]["tracking"]["command"]
+
+
+def test_a_mask_of_another_shape_is_refused(pairs, tmp_path):
+    Image.new("L", (40, 56), 255).save(tmp_path / "mask.png")
+    with pytest.raises(EnhanceError, match="is 40x56, and the frame is 56x40"):
+        evaluate(pairs, tmp_path / "out", "--mask", str(tmp_path / "mask.png"))

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from uw_enhance_ros.evaluation.compare import compare
+from uw_enhance_ros.evaluation.methods import load_baselines
 from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
 from uw_enhance_ros.media.video import VideoWriter
 
@@ -46,4 +47,9 @@ def film():
 @pytest.fixture(scope="session")
 def evaluate():
     """The sections and findings for a source, with `methods` beside the baselines."""
-    return lambda source, *methods, **choices: compare(open_excerpts(source, Selection(**choices)), methods)
+
+    def run(source, *methods, **choices):
+        baselines = load_baselines(mask=choices.get("mask"))
+        return compare(open_excerpts(source, Selection(**choices)), [*baselines, *methods])
+
+    return run

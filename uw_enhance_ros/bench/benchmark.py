@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from uw_enhance_ros.bench import timing
-from uw_enhance_ros.evaluation.methods import CLAHE, RAW, STRETCH, Method, load_models
+from uw_enhance_ros.evaluation.methods import Method, load_baselines, load_models
 from uw_enhance_ros.evaluation.progress import Progress, unseen
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.metrics import blink_flicker
@@ -59,13 +59,13 @@ def run_benchmark(
         scores_ms = timing.time_quality_scores(footage[0], frames)
         flicker = {
             method.name: blink_flicker(method.start(), footage[0])
-            for method in progress([RAW, CLAHE, STRETCH, *models], description="Flicker")
+            for method in progress([*load_baselines(), *models], description="Flicker")
         }
     agreement = [
         compare_streams(model, on_cpu, footage, size)
         for model in models
         if model.device != "cpu"
-        for on_cpu in load_models([model.name], device="cpu")
+        for on_cpu in load_models([model.node_arguments["model"]], device="cpu")
         for size in sizes
     ]
     return Benchmark(timing.describe_machine(), busy, speed, agreement, flicker, scores_ms)

@@ -19,12 +19,15 @@ import onnxruntime
 
 from uw_enhance_ros import metrics
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.evaluation.methods import CLAHE, Method
+from uw_enhance_ros.evaluation.methods import Method
 from uw_enhance_ros.frames import Frame, check_size
 from uw_enhance_ros.media import open_cameras
+from uw_enhance_ros.pipeline.stages.clahe import clahe
 from uw_enhance_ros.simulate.dive import Dive
 
 SIZES = ("320x240", "640x480", "1280x720", "1920x1080", "3840x2160")
+#: The yardstick: OpenCV's calls alone, without the pipeline around them.
+CLAHE = Method("CLAHE", clahe)
 
 RATE = 30
 _FOOTAGE_FRAMES = 8

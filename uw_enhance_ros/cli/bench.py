@@ -36,11 +36,11 @@ def bench(
     from uw_enhance_ros.bench.timing import SIZES, load_footage, parse_size
     from uw_enhance_ros.cli.printing import PlainConsole
     from uw_enhance_ros.cli.terminal import progress_bars, show_benchmark
-    from uw_enhance_ros.evaluation.methods import load_models
+    from uw_enhance_ros.evaluation.methods import DEFAULT_MODELS, load_models
 
     parsed_sizes = [parse_size(size) for size in sizes or SIZES]
     footage = load_footage(source)
-    methods = load_models(models or (), device=device, threads=threads)
+    methods = load_models(models or DEFAULT_MODELS, device=device, threads=threads)
     with progress_bars() as progress:
         results = run_benchmark(
             methods, footage, parsed_sizes, frames=frames, seconds=seconds, busy=busy, progress=progress

@@ -42,6 +42,9 @@ def evaluate(
         typer.Option("--sequence/--stills", help="Whether frames follow one another. Default: find out."),
     ] = None,
     bit_depth: Annotated[int, typer.Option(help="Bits in use in 16-bit frames, 8 to 16; 0 finds out.")] = 0,
+    mask: Annotated[
+        Path | None, typer.Option(help="A picture that is black where the frame is not scene.")
+    ] = None,
     strength: Strength = 1.0,
     device: Device = "auto",
     threads: Threads = None,
@@ -54,17 +57,20 @@ def evaluate(
     from uw_enhance_ros.cli.printing import PlainConsole
     from uw_enhance_ros.cli.terminal import progress_bars, show_section
     from uw_enhance_ros.evaluation.compare import compare
-    from uw_enhance_ros.evaluation.methods import load_models
+    from uw_enhance_ros.evaluation.methods import DEFAULT_MODELS, USEFUL_CHAINS, load_baselines, load_models
     from uw_enhance_ros.evaluation.report import HTML, write_report
     from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
     from uw_enhance_ros.media.output import staged
     from uw_enhance_ros.messages import Decoder
 
     Decoder(bit_depth)  # refuses a depth that no sensor has
-    selection = Selection(reference, topic or (), frames, sequence, input_key, target_key, bit_depth)
-    with tidy_termination(), staged(output, source=source, force=force, folder=True) as draft:
+    selection = Selection(reference, topic or (), frames, sequence, input_key, target_key, bit_depth, mask)
+    inputs = [path for path in (reference, mask) if path]
+    with tidy_termination(), staged(output, source=source, force=force, folder=True, also=inputs) as draft:
         excerpts = open_excerpts(source, selection)
-        methods = load_models(models or (), device=device, strength=strength, threads=threads)
+        names = models or DEFAULT_MODELS + USEFUL_CHAINS
+        chosen = load_models(names, device=device, strength=strength, threads=threads, mask=mask)
+        methods = [*load_baselines(mask=mask), *chosen]
         with progress_bars() as progress:
             sections, findings = compare(excerpts, methods, progress=progress)
         write_report(draft, source.resolve().name, sections, findings)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.evaluation.methods import CLAHE, RAW, STRETCH, Method
+from uw_enhance_ros.evaluation.methods import Method
 from uw_enhance_ros.evaluation.progress import Progress, unseen
 from uw_enhance_ros.evaluation.sampling import Excerpt
 from uw_enhance_ros.evaluation.scoring import score_excerpt
@@ -12,12 +12,15 @@ from uw_enhance_ros.media import Findings
 
 
 def compare(
-    excerpts: Sequence[Excerpt], models: Sequence[Method], *, progress: Progress = unseen
+    excerpts: Sequence[Excerpt], methods: Sequence[Method], *, progress: Progress = unseen
 ) -> tuple[list[Section], Findings]:
-    """A section for each camera that has a readable frame, and what the user should know about the input."""
-    sections = []
+    """A section for each camera that has a readable frame, and what the user should know about the input.
+
+    `methods` starts with the raw image. A later method replaces an earlier one of the same name.
+    """
+    sections, methods = [], list({method.name: method for method in methods}.values())
     for excerpt in excerpts:
-        scored = score_excerpt(excerpt, [RAW, CLAHE, STRETCH, *models], progress=progress)
+        scored = score_excerpt(excerpt, methods, progress=progress)
         if scored.frames:
             sections.append(sum_up(scored))
         else:

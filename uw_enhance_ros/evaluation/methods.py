@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
-from uw_enhance_ros.evaluation.baselines import clahe, stretch
 from uw_enhance_ros.frames import Frame, Stream
+from uw_enhance_ros.pipeline.catalog import WEIGHTS, find_chain
+from uw_enhance_ros.pipeline.enhancer import Enhancer
 
 
 @dataclass(frozen=True)
@@ -30,24 +32,36 @@ class Method:
 
 
 RAW = Method("raw", np.asarray)
-CLAHE = Method("CLAHE", clahe, node_arguments={"model": "clahe"})
-STRETCH = Method("stretch", stretch, node_arguments={"model": "stretch"})
+#: Each baseline's model, and its name in a report.
+BASELINES = {"clahe": "CLAHE", "stretch": "stretch"}
+DEFAULT_MODELS = ("dembff", "uirnet", "student", "track")
+#: Snow is removed first, since whatever raises contrast would raise the snow's too.
+USEFUL_CHAINS = ("uirnet+dembff", "uirnet+track")
+
+
+def load_baselines(*, mask: Path | None = None) -> list[Method]:
+    return [RAW, *load_models(list(BASELINES), device="cpu", mask=mask)]
 
 
 def load_models(
-    models: Sequence[str], *, device: str = "auto", strength: float = 1.0, threads: int | None = None
+    models: Sequence[str],
+    *,
+    device: str = "auto",
+    strength: float = 1.0,
+    threads: int | None = None,
+    mask: Path | None = None,
 ) -> list[Method]:
-    """The given models, or every shipped one, warmed up."""
-    from uw_enhance_ros.pipeline.catalog import WEIGHTS, find_chain, shipped_models
-    from uw_enhance_ros.pipeline.enhancer import Enhancer
-
+    """The models, warmed up. The options are those of `Enhancer`."""
     methods = []
-    for model in dict.fromkeys(models or shipped_models()):
-        enhancer = Enhancer(model, device=device, strength=strength, threads=threads)
+    for model in dict.fromkeys(models):
+        enhancer = Enhancer(model, device=device, strength=strength, threads=threads, mask=mask)
         enhancer.warm_up()
-        chain = [part.stem if part.parent == WEIGHTS else str(part.resolve()) for part in find_chain(model)]
+        chain = [Path(part).stem if Path(part).parent == WEIGHTS else part for part in find_chain(model)]
         arguments = {"model": "+".join(chain)} | ({} if strength == 1 else {"strength": str(strength)})
+        name = BASELINES.get(arguments["model"], model)
         methods.append(
-            Method(enhancer.name, enhancer, enhancer.stream, enhancer.device, arguments, len(chain))
+            Method(
+                name, enhancer, enhancer.stream, enhancer.device, arguments, len(chain), "track" not in chain
+            )
         )
     return methods

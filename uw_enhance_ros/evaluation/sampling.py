@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
-
-import numpy as np
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Frame
@@ -13,8 +10,10 @@ from uw_enhance_ros.media import Camera, Findings, Shot, open_cameras
 from uw_enhance_ros.media.files import name_some
 from uw_enhance_ros.media.images import picture_camera
 from uw_enhance_ros.media.pairs import pair_up
+from uw_enhance_ros.media.sampling import count_frames, spread
 from uw_enhance_ros.media.sources import kind_of
 from uw_enhance_ros.metrics import find_features, verified_matches
+from uw_enhance_ros.pipeline.mask import Mask
 
 RUN_LENGTH = 12
 DEFAULT_FRAMES = 20 * RUN_LENGTH
@@ -38,6 +37,7 @@ class Selection:
     input_key: str | None = None
     target_key: str | None = None
     bit_depth: int = 0
+    mask: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Excerpt:
     chosen: Sequence[int]
     node_arguments: dict[str, str]
     """The launch arguments that give a node this camera, as far as the input tells."""
+    mask: Mask | None = None
 
     @property
     def block(self) -> int:
@@ -102,6 +103,14 @@ class Excerpt:
 
 def open_excerpts(source: Path, selection: Selection) -> list[Excerpt]:
     """One excerpt for each camera of a picture, a folder, a pair of folders, a video or a bag."""
+    mask = Mask(selection.mask) if selection.mask else None
+    return [
+        replace(excerpt, node_arguments=excerpt.node_arguments | _given(selection), mask=mask)
+        for excerpt in _choose(source, selection)
+    ]
+
+
+def _choose(source: Path, selection: Selection) -> list[Excerpt]:
     kind = kind_of(source, selection.topics)
     inputs, reference = source, selection.reference
     if kind == "folder" and reference is None:
@@ -120,14 +129,16 @@ def open_excerpts(source: Path, selection: Selection) -> list[Excerpt]:
         sequence = selection.sequence
         if sequence is None:
             sequence = _shows_one_scene(camera) if kind in ("folder", "picture") else True
-        total = _count(camera)
+        total = count_frames(camera)
         partner = references.get(camera.name)
-        if partner and _count(partner) != total:
-            raise EnhanceError(f"{camera.name} has {total} frames but its reference has {_count(partner)}")
+        if partner and count_frames(partner) != total:
+            raise EnhanceError(
+                f"{camera.name} has {total} frames but its reference has {count_frames(partner)}"
+            )
         budget = DEFAULT_FRAMES if selection.frames is None else selection.frames
         chosen = choose_frames(total, budget, sequence)
         arguments = {"image": camera.name} if kind == "bag" else {}
-        excerpts.append(Excerpt(camera, partner, sequence, total, chosen, arguments | _given(selection)))
+        excerpts.append(Excerpt(camera, partner, sequence, total, chosen, arguments))
     return excerpts
 
 
@@ -139,33 +150,15 @@ def choose_frames(total: int, budget: int, sequence: bool) -> Sequence[int]:
     return [start + step for start in spread(total - length + 1, budget // length) for step in range(length)]
 
 
-def spread(total: int, most: int) -> list[int]:
-    """At most `most` distinct places, evenly from 0 to `total` - 1."""
-    return np.linspace(0, total - 1, min(most, total)).astype(int).tolist()
-
-
 def _given(selection: Selection) -> dict[str, str]:
     """The user's choices that a node takes too."""
-    return {"bit_depth": str(selection.bit_depth)} if selection.bit_depth else {}
-
-
-def _count(camera: Camera) -> int:
-    """The stated number of frames. Without one, the recording is read through and no frame is converted."""
-    if camera.count is not None:
-        return camera.count
-    offers = count()
-
-    def tally_and_decline(index: int) -> bool:
-        next(offers)
-        return False
-
-    list(camera.frames(tally_and_decline))
-    return next(offers)
+    choices = {"bit_depth": selection.bit_depth, "mask": selection.mask and selection.mask.resolve()}
+    return {name: str(value) for name, value in choices.items() if value}
 
 
 def _shows_one_scene(camera: Camera) -> bool:
     """Whether most pictures overlap the next, as frames of a recording do and unrelated stills do not."""
-    total = _count(camera)
+    total = count_frames(camera)
     if total < 2:
         return False
     firsts = set(spread(total - 1, _PROBES))
@@ -208,4 +201,4 @@ def _paired_folders(name: str, inputs: Path, targets: Path, selection: Selection
         # Inputs that share a target are versions of one picture, which overlap without being a recording.
         sequence = len({target for _, target in pairing.pairs}) == total and _shows_one_scene(references)
     chosen = choose_frames(total, selection.frames or 0, sequence)
-    return Excerpt(camera, references, sequence, total, chosen, _given(selection))
+    return Excerpt(camera, references, sequence, total, chosen, {})

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from uw_enhance_ros import metrics
-from uw_enhance_ros.evaluation.appearance import appearance
+from uw_enhance_ros.evaluation.appearance import appearance, sharpness
 from uw_enhance_ros.evaluation.gallery import Gallery
 from uw_enhance_ros.evaluation.intervals import Estimate, estimate
 from uw_enhance_ros.evaluation.methods import RAW, Method
@@ -18,12 +18,13 @@ from uw_enhance_ros.evaluation.overview import Overview, look_over
 from uw_enhance_ros.evaluation.progress import Progress, unseen
 from uw_enhance_ros.evaluation.sampling import Excerpt
 from uw_enhance_ros.evaluation.scores import ScoredFrame, Scores
+from uw_enhance_ros.evaluation.shown import Shown
 from uw_enhance_ros.evaluation.tracking import TrackingScorer
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media import Shot
 from uw_enhance_ros.metrics.flicker import flicker_thumbnail
 from uw_enhance_ros.metrics.markers import count_markers
-from uw_enhance_ros.metrics.matching import tracker_view
+from uw_enhance_ros.metrics.matching import Grey, tracker_view
 from uw_enhance_ros.metrics.reference import SSIM_WINDOW
 
 _MOST_PIXELS_IN_PARALLEL = 10_000_000  # SSIM holds about ten float planes for each method
@@ -58,9 +59,9 @@ class _Run:
     output: Frame
     _milliseconds: float
 
-    def __init__(self, method: Method, overview: Overview, *, sequence: bool) -> None:
+    def __init__(self, method: Method, overview: Overview, shown: Shown, *, sequence: bool) -> None:
         self._stream = method.start(sequence=sequence)
-        self._overview = overview
+        self._overview, self._shown = overview, shown
         self._tracking = TrackingScorer() if sequence else None
         self._thumbnails: tuple[Frame, Frame] | None = None
 
@@ -70,13 +71,16 @@ class _Run:
         self._milliseconds = 1000 * (time.perf_counter() - start)
 
     def score(self, raw_thumbnail: Frame, reference: Frame | None) -> Scores:
-        scores = {"ms": self._milliseconds, **_still_scores(self.output, reference)}
-        view = tracker_view(self.output)
-        usable = self._overview.usable(view)
+        scene = self._shown.blanked(self.output)
+        view = tracker_view(scene)
+        scores = {"ms": self._milliseconds, **_viewing_scores(scene, view, self._shown)}
+        if reference is not None:
+            scores |= _reference_scores(self.output, reference, self._shown)
+        usable = self._overview.usable(view, self._shown)
         if families := self._overview.marker_families:
             scores["markers"] = count_markers(view, families, usable=usable)
         if self._tracking:
-            scores |= self._flicker(raw_thumbnail, flicker_thumbnail(self.output))
+            scores |= self._flicker(raw_thumbnail, flicker_thumbnail(scene))
             scores |= self._tracking.score(view, usable)
         return scores
 
@@ -96,12 +100,13 @@ def score_excerpt(
         for shot, reference in progress(excerpt.frames(), count, description=excerpt.camera.name):
             if not excerpt.sequence or (shot.index, shot.rgb.shape) != expected:
                 run_number += 1
-                runs = {method.name: _Run(method, overview, sequence=excerpt.sequence) for method in methods}
+                shown = Shown(excerpt.mask, shot.rgb)
+                runs = {each.name: _Run(each, overview, shown, sequence=excerpt.sequence) for each in methods}
             expected = shot.index + 1, shot.rgb.shape
             # Enhancing is timed, so it has the machine to itself. Scoring costs more, and is shared out.
             for run in runs.values():
                 run.enhance(shot)
-            score = methodcaller("score", flicker_thumbnail(shot.rgb), reference)
+            score = methodcaller("score", flicker_thumbnail(shown.blanked(shot.rgb)), reference)
             parallel = shot.rgb[..., 0].size <= _MOST_PIXELS_IN_PARALLEL
             results = pool.map(score, runs.values()) if parallel else map(score, runs.values())
             scores = dict(zip(runs, results, strict=True))
@@ -111,12 +116,21 @@ def score_excerpt(
     return ScoredExcerpt(excerpt, {method.name: method for method in methods}, overview, frames, gallery)
 
 
-def _still_scores(output: Frame, reference: Frame | None) -> Scores:
-    small = metrics.at_scoring_size(output)
-    scores = {"uiqm": metrics.uiqm(small), "uciqe": metrics.uciqe(small), **appearance(output, small)}
-    if reference is not None:
-        scores["psnr"] = min(metrics.psnr(output, reference), metrics.PSNR_CAP)
-        scores["rmse"] = metrics.rmse(output, reference)
-        if min(output.shape[:2]) >= SSIM_WINDOW:
-            scores["ssim"] = metrics.ssim(output, reference)
+def _viewing_scores(scene: Frame, view: Grey, shown: Shown) -> Scores:
+    small = metrics.at_scoring_size(scene)
+    looks = appearance(small, shown.at(*small.shape[:2]))
+    return {
+        "uiqm": metrics.uiqm(small),
+        "uciqe": metrics.uciqe(small),
+        **looks,
+        "sharpness": sharpness(view, shown.at(*view.shape)),
+    }
+
+
+def _reference_scores(output: Frame, reference: Frame, shown: Shown) -> Scores:
+    scene = shown.at(*output.shape[:2])
+    psnr, rmse = metrics.psnr(output, reference, mask=scene), metrics.rmse(output, reference, mask=scene)
+    scores = {"psnr": min(psnr, metrics.PSNR_CAP), "rmse": rmse}
+    if min(output.shape[:2]) >= SSIM_WINDOW:
+        scores["ssim"] = metrics.ssim(output, reference, mask=scene)
     return scores

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 WEIGHTS = Path(__file__).parents[1] / "weights"
 MAX_CHAIN = 8
 #: Models that need no file, each with its description. Each name is also its module's, in stages/.
-FORMULAS: dict[str, str] = {}
+FORMULAS = {
+    "clahe": "CLAHE on lightness, as visual odometry stacks use it",
+    "stretch": "Stretches each channel over the full range",
+    "track": "Evens out brightness and contrast in grey, for odometry and tag detectors",
+}
 #: The module in stages/ for each architecture that a file's card may name.
 ARCHITECTURES = {"dembff": "network", "uirnet": "network"}
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from uw_enhance_ros.evaluation.figures import FIGURES
-from uw_enhance_ros.evaluation.sampling import spread
 from uw_enhance_ros.evaluation.scoring import ScoredExcerpt
+from uw_enhance_ros.media.sampling import spread
 
 WIDTH, HEIGHT = 440, 150
 
