@@ -20,7 +20,7 @@ FORMULAS = {
     "track": "Evens out brightness and contrast in grey, for odometry and tag detectors",
 }
 #: The module in stages/ for each architecture that a file's card may name.
-ARCHITECTURES = {"dembff": "network", "uirnet": "network"}
+ARCHITECTURES = {"dembff": "network", "uirnet": "network", "calibration": "calibration"}
 
 
 def shipped_weights() -> list[str]:

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, get_origin, get_type_hints
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load, save
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.pipeline.catalog import find_weights
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from uw_enhance_ros.networks import Network
 
 FORMAT_VERSION = 1
+
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -62,28 +63,45 @@ def read_card(model: str | Path) -> Card:
     return Card(**facts)
 
 
-def _checksum(tensors: "dict[str, Tensor]") -> str:
+def _checksum(arrays: Arrays) -> str:
     """safetensors has none, and a damaged weight would give wrong pictures without any error."""
     total = 0
-    for name in sorted(tensors):
-        total = zlib.crc32(tensors[name].numpy().tobytes(), total)
+    for name in sorted(arrays):
+        total = zlib.crc32(arrays[name].tobytes(), total)
     return f"{total:08x}"
+
+
+def read_arrays(path: Path) -> Arrays:
+    """What a file holds beside its card. Raises EnhanceError if it is damaged."""
+    # Read, not mapped: a running node must outlive its file being rewritten.
+    metadata, arrays = _read_metadata(path), load(path.read_bytes())
+    if metadata.get("crc32", _checksum(arrays)) != _checksum(arrays):
+        raise EnhanceError(f"{path} is damaged: its weights do not match their checksum")
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise EnhanceError(f"{path} is damaged: {name} holds values that are not finite")
+    return arrays
+
+
+def save_arrays(arrays: Arrays, card: Card, path: Path) -> None:
+    """Write the file whole or not at all. The arrays must be contiguous."""
+    metadata = {key: json.dumps(value) for key, value in asdict(card).items()}
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(
+        save(arrays, {"format_version": str(FORMAT_VERSION), "crc32": _checksum(arrays), **metadata})
+    )
+    partial.replace(path)
 
 
 def load_network(model: str | Path) -> "Network":
     """The network in a weights file, on the CPU and ready for inference."""
     import torch
-    from safetensors.torch import load
 
     from uw_enhance_ros.networks import build_network
 
     path = find_weights(model)
     card = read_card(path)
-    # Read, not mapped: a running node must outlive its file being rewritten.
-    stored = load(path.read_bytes())
-    if _read_metadata(path).get("crc32", _checksum(stored)) != _checksum(stored):
-        raise EnhanceError(f"{path} is damaged: its weights do not match their checksum")
-    tensors = {name: tensor.float() for name, tensor in stored.items()}
+    tensors = {name: torch.from_numpy(array.astype(np.float32)) for name, array in read_arrays(path).items()}
     try:
         # On the meta device a wrong card allocates nothing, and the caller's random state is left alone.
         with torch.device("meta"):
@@ -92,20 +110,10 @@ def load_network(model: str | Path) -> "Network":
     except (TypeError, ValueError, RuntimeError, IndexError) as error:
         reason = " ".join(str(error).split())[:300]
         raise EnhanceError(f"{path} does not hold the network that its card describes: {reason}") from error
-    for name, tensor in tensors.items():
-        if not np.isfinite(tensor.numpy()).all():
-            raise EnhanceError(f"{path} is damaged: {name} holds values that are not finite")
     return network.eval().requires_grad_(False)
 
 
 def save_network(network: "Network", card: Card, path: Path, *, half: bool = False) -> None:
     """Write the file whole or not at all. `half` stores 16-bit floats."""
-    from safetensors.torch import save
-
     tensors = {name: (x.half() if half else x).cpu().contiguous() for name, x in network.state_dict().items()}
-    metadata = {key: json.dumps(value) for key, value in asdict(card).items()}
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(
-        save(tensors, {"format_version": str(FORMAT_VERSION), "crc32": _checksum(tensors), **metadata})
-    )
-    partial.replace(path)
+    save_arrays({name: tensor.numpy() for name, tensor in tensors.items()}, card, path)
