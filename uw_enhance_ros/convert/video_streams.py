@@ -13,6 +13,7 @@ from uw_enhance_ros.media.video import ANY_TEXT, ENCODERS, new_container
 from uw_enhance_ros.media.video_reader import VideoReader, is_cover, open_container, readable_packets
 
 TRIAL_PACKETS = 20  # enough for FFmpeg to recognise a stream
+LEAST_STEP = 0.001  # seconds between two packets that every container's clock tells apart
 CONTENTS = {"audio": "sound", "subtitle": "subtitles", "video": "pictures", "attachment": "an attachment"}
 ADVISED = (".mkv", ".mp4", ".mov", ".ts", ".m2ts", ".avi")
 
@@ -59,7 +60,8 @@ class CopiedStreams:
             packet.pts = packet.dts = self._latest.get(index, 0)
         if packet.dts is not None:
             # The sound of two joined pieces may overlap a little, which no muxer accepts.
-            packet.dts = self._latest[index] = max(packet.dts, self._latest.get(index, packet.dts - 1) + 1)
+            step = max(1, min(round(LEAST_STEP / packet.time_base), packet.duration or 1))
+            packet.dts = self._latest[index] = max(packet.dts, self._latest.get(index, packet.dts - step) + step)
             packet.pts = packet.dts if packet.pts is None else max(packet.pts, packet.dts)
         packet.stream = self._copies[index]
         self._output.mux(packet)

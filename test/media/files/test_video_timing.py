@@ -50,9 +50,10 @@ def test_a_rate_is_refused_where_frames_have_times(make_video, run, tmp_path):
     ("starts", "sound", "options"),
     [((0, 0), "", "-bf 0"), ((0, 0, 0), SOUND, ""), ((600, 0), SOUND, "-bf 0"), ((0, 3000, 5), SOUND, "")],
 )
-def test_joined_pieces_follow_each_other(starts, sound, options, ffmpeg, run, tmp_path):
+@pytest.mark.parametrize("codec", ["aac", "mp2"])
+def test_joined_pieces_follow_each_other(starts, sound, options, codec, ffmpeg, run, tmp_path):
     pieces = [
-        ffmpeg.clip("part.ts", f"{options} -output_ts_offset {start}", seconds=1, inputs=sound).read_bytes()
+        ffmpeg.clip("part.ts", f"{options} -c:a {codec} -output_ts_offset {start}", seconds=1, inputs=sound).read_bytes()
         for start in starts
     ]
     (tmp_path / "joined.ts").write_bytes(b"".join(pieces))
