@@ -14,7 +14,9 @@ from uw_enhance_ros.media import Camera, Shot, open_cameras
 from uw_enhance_ros.media.camera import every_frame
 from uw_enhance_ros.media.photo import Photo
 from uw_enhance_ros.media.photo_writer import write_photo
+from uw_enhance_ros.media.sources import kind_of
 from uw_enhance_ros.media.video import DEFAULT_RATE, VideoWriter, format_of
+from uw_enhance_ros.media.video_reader import open_container
 
 
 def _open(job: Job) -> list[Camera]:
@@ -57,6 +59,10 @@ def write_video(job: Job, enhancer: Enhances) -> None:
 def write_frames(job: Job, enhancer: Enhances) -> None:
     """A video's or a bag's frames as pictures. Several cameras each get a folder."""
     cameras = _open(job)
+    if kind_of(job.source) == "video":
+        with open_container(job.source) as container:
+            if len(container.streams) > len(container.streams.video):
+                job.findings.note("frames hold none of the video's sound, subtitles or telemetry")
     every = job.every or 1
     job.expect(sum(len(range(0, camera.count or 0, every)) for camera in cameras))
     wanted = every_frame if every == 1 else lambda index: index % every == 0

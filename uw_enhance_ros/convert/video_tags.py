@@ -28,6 +28,8 @@ def _recording_tags(tags: dict[str, str]) -> dict[str, str]:
 def copy_tags(reader: VideoReader, output: OutputContainer) -> None:
     """Call it while the output has only the picture tracks."""
     output.metadata.update(_recording_tags(reader.container.metadata))
+    if any("." in key for key in output.metadata):  # a phone's, such as com.apple.quicktime.location.ISO6709
+        output.container_options["movflags"] = "use_metadata_tags"
     for track, stream in zip(reader.tracks, output.streams, strict=True):
         stream.metadata.update(_recording_tags(track.stream.metadata))
     if timecode := _timecode(reader):
@@ -53,14 +55,19 @@ def _traits(reader: VideoReader) -> set[str]:
         "the chapters": reader.container.chapters(),
         "the cover picture": any(map(is_cover, reader.container.streams.video)),
     }
-    tags = {key.lower().removesuffix("-eng") for key in _recording_tags(reader.container.metadata)} - {
-        "timecode"
-    }
-    return {name for name, present in found.items() if present} | {f"the tag {key}" for key in tags}
+    return {name for name, present in found.items() if present}
+
+
+def _tag_names(reader: VideoReader) -> set[str]:
+    tags = _recording_tags(reader.container.metadata)
+    return {key.lower().removesuffix("-eng") for key in tags} - {"timecode"}
 
 
 def name_lost_tags(reader: VideoReader, written: Path) -> None:
     """Read the output back, since containers drop what they have no place for without a word."""
     with closing(VideoReader(written, Findings())) as result:
-        if lost := sorted(_traits(reader) - _traits(result)):
-            reader.findings.note(f"{reader.path}: left out {', '.join(lost)}")
+        lost = sorted(_traits(reader) - _traits(result))
+        if tags := sorted(_tag_names(reader) - _tag_names(result)):
+            lost.append(f"the tag(s) {', '.join(tags)}")
+    if lost:
+        reader.findings.note(f"{reader.path}: left out {', '.join(lost)}")

@@ -16,7 +16,6 @@ from uw_enhance_ros.media.video_reader import VideoReader
 from uw_enhance_ros.media.video_track import Track, is_bare
 
 LONGEST_GROUP = 1000  # packets from one key frame to the next that are held in memory
-SKIPPABLE = ("h264", "hevc")  # costly to decode, and with one frame to a packet unless interlaced
 
 
 def open_video(
@@ -81,12 +80,7 @@ class _Frames:
         with self._opened() as (_, track, packets):
             stream = track.stream
             untimed = is_bare(stream) or stream.container.format.name == "avi"
-            if (
-                stream.codec_context.name not in SKIPPABLE
-                or track.first.interlaced_frame
-                or track.lead
-                or untimed
-            ):
+            if not track.frame_to_a_packet or track.lead or untimed:
                 raise _CannotSkip(0)
             start, previous = 0, list[av.Packet]()
             for group in _groups(packets):

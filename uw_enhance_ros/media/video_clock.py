@@ -6,6 +6,7 @@ from fractions import Fraction
 import av
 
 LONGEST_PAUSE = 10  # seconds, or frames of a time-lapse; a longer step is a jump of the clock
+REORDERED = 8  # frames, more than encoders move one by
 
 
 @dataclass
@@ -57,4 +58,4 @@ class Clock:
     def _jumps(self, progress: _Progress, time: Fraction) -> bool:
         step = 0 if progress.latest is None else time - progress.latest
         # Matroska states no decoding times, and FFmpeg's guess of them may step back a little.
-        return not -self._period <= step <= self._longest if self._leaps else step < -1
+        return not -self._period <= step <= self._longest if self._leaps else step < -REORDERED * self._period

@@ -18,7 +18,7 @@ from uw_enhance_ros.media.video_clock import Clock
 from uw_enhance_ros.media.video_track import Track, check_frame, has_flag, is_bare
 
 MISSING_END = 0.25  # seconds by which a whole video may fall short of its stated length
-FASTEST_RATE = 500  # above it, a codec's header states the tick of its clock and not a rate
+FASTEST_RATE = 999  # above it, a header states the tick of its clock and not a rate
 WITHOUT_RATE = ("mjpeg", "png")  # for which FFmpeg makes one up
 HEIF_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg opens these photos, but gives their tiles one by one
 
@@ -76,7 +76,7 @@ class VideoReader:
                 twin = container.streams[stream.index]
                 assert isinstance(twin, av.VideoStream)
                 first, lead = _first_frame(container, twin, from_key_frame)
-                coded_rate: Fraction | None = twin.codec_context.framerate
+                coded_rate = twin.codec_context.framerate
             if first is not None:
                 break
         else:
@@ -88,13 +88,16 @@ class VideoReader:
             self.findings.note(
                 f"{self.path} starts {lead} frame(s) before a key frame; nothing can decode those"
             )
-        if stream.codec_context.name in WITHOUT_RATE or (coded_rate and coded_rate > FASTEST_RATE):
-            coded_rate = None
-        stated = rate or coded_rate if is_bare(stream) else stream.average_rate or stream.guessed_rate
-        if is_bare(stream) and not stated:
+        return Track(stream, first, lead, as_fraction(rate or self._rate(stream, coded_rate)))
+
+    def _rate(self, stream: av.VideoStream, coded: Fraction | None) -> float:
+        stated = [None if stream.codec_context.name in WITHOUT_RATE else coded]
+        if not is_bare(stream):
+            stated = [stream.average_rate, stream.guessed_rate, *stated]
+        rate = next((float(each) for each in stated if each and each <= FASTEST_RATE), None)
+        if rate is None and is_bare(stream):
             self.findings.note(f"{self.path} states no rate, so {DEFAULT_RATE:g} is assumed; --rate sets it")
-        exact = as_fraction(float(stated or coded_rate or DEFAULT_RATE))
-        return Track(stream, first, lead, exact)
+        return rate or DEFAULT_RATE
 
     def count(self, track: Track) -> int:
         """How many frames to expect. Where the container does not say, its packets are counted."""
@@ -124,8 +127,8 @@ class VideoReader:
             self.findings.problem(f"{self.path} is cut short: {end:.1f} s of {stated:.1f} s are there")
 
     def finish(self) -> None:
-        """Name what the decoders found damaged."""
-        if damaged := sum(track.damaged for track in self.tracks):
+        """Once every packet is decoded, name the frames that were damaged or never came."""
+        if damaged := sum(max(track.damaged, track.missing) for track in self.tracks):
             self.findings.problem(f"{self.path}: {damaged} damaged frame(s)")
 
 

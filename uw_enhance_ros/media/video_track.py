@@ -21,12 +21,16 @@ class Track:
     def __init__(self, stream: av.VideoStream, first: av.VideoFrame, lead: int, rate: Fraction) -> None:
         self.stream, self.first, self.lead, self.rate = stream, first, lead, rate
         self.time_base = Fraction(stream.time_base or 1)
+        codec = stream.codec_context.name
+        self.frame_to_a_packet = codec in ("h264", "hevc", "mpeg2video") and not first.interlaced_frame
         self.bits = first.format.components[0].bits
         matrix = first.side_data.get("DISPLAYMATRIX")
         #: FFmpeg's 3x3 description of how a player turns and mirrors the frames.
         self.turn: list[int] | None = None if matrix is None else np.frombuffer(matrix, np.int32).tolist()
         self.orientation = orientation(self.turn)
         self.damaged = 0
+        self.missing = 0  # packets that have given no frame so far
+        self._start: int | None = None
         self._to_skip = lead
         self._seconds = -1 / rate
         self._to_rgb = RgbConverter()
@@ -37,6 +41,7 @@ class Track:
         if self._to_skip:
             self._to_skip -= 1
             return
+        self.missing += packet is not None and self._owes_a_frame(packet)
         try:
             frames = self.stream.decode(packet)
         except av.FFmpegError:
@@ -46,9 +51,18 @@ class Track:
         by_order = self.stream.container.format.name == "avi" and self.stream.codec_context.has_b_frames
         for frame in frames:
             self.damaged += frame.is_corrupt
+            self.missing -= 1
             tick = None if is_bare(self.stream) else frame.dts if by_order else frame.pts
             self._seconds = self._seconds + 1 / self.rate if tick is None else tick * self.time_base
             yield frame, self._seconds
+
+    def _owes_a_frame(self, packet: av.Packet) -> bool:
+        """Decoders drop frames without an error, as after a join between key frames."""
+        if self._start is None:
+            self._start = packet.pts
+        # Frames that are shown before the first key frame lean on what was never recorded.
+        shown = packet.pts is not None and packet.pts >= (self._start or 0) and not packet.is_discard
+        return shown and self.frame_to_a_packet
 
     def rgb(self, frame: av.VideoFrame, *, deep: bool) -> Pixels:
         """The frame as a player shows it. With `deep`, one of more than 8 bits comes as uint16."""

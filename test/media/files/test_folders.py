@@ -64,8 +64,9 @@ def test_what_a_folder_loses_is_a_problem_and_the_rest_is_done(run, scene, tmp_p
 
 
 def test_a_video_becomes_frames_named_by_their_times(make_video, run, scene, tmp_path):
-    source = make_video(tmp_path / "in.mp4", [0, 40, 80, 300, 333, 900, 12_040])
-    assert len(names(run(source, tmp_path / "all").output)) == 7
+    source = make_video(tmp_path / "in.mp4", [0, 40, 80, 300, 333, 900, 12_040], audio="aac")
+    job = run(source, tmp_path / "all")
+    assert (len(names(job.output)), "sound" in job.findings.notes[0]) == (7, True)
     job = run(source, tmp_path / "some", every=3, frames="jpg")
     assert names(job.output) == [
         "000000_0.000000000.jpg",

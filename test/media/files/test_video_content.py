@@ -12,6 +12,8 @@ import pytest
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.media import open_cameras
 
+pytestmark = pytest.mark.slow  # each starts FFmpeg several times
+
 HEVC = "-c:v libx265 -x265-params log-level=none"
 
 
@@ -102,6 +104,30 @@ def test_timecode_and_chapters_are_kept_or_named(what, options, value, output, f
         [f"{job.source}: left out the {what}"] * (not kept),
         [],
     )
+
+
+def test_a_phones_tags_are_kept_or_named(ffmpeg, run, tmp_path):
+    place = "com.apple.quicktime.location.ISO6709"
+    source = ffmpeg.clip("in.mov", f"-movflags use_metadata_tags -metadata {place}=+12+034/")
+    job = run(source, tmp_path / "out.mov")
+    assert (ffmpeg.probe(job.output)["format"]["tags"][place], job.findings.notes) == ("+12+034/", [])
+    assert place.lower() in run(source, tmp_path / "out.ts").findings.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "output"),
+    [
+        ("in.avi", "-c:a adpcm_ima_wav -ar 8000", "out.avi"),
+        ("in.wmv", "-c:v wmv2", "out.webm"),
+        ("in.m2ts", "-c:a pcm_bluray -ar 48000 -ac 2", "out.mp4"),
+    ],
+)
+def test_sound_that_cannot_be_copied_is_encoded_anew(name, options, output, ffmpeg, run, tmp_path):
+    job = run(ffmpeg.clip(name, options, inputs="-f lavfi -i sine=f=500:d=1"), tmp_path / output)
+    assert (job.findings.problems, "encoded anew" in job.findings.notes[0]) == ([], True)
+    sound = np.frombuffer(ffmpeg(f"-i {output} -ac 1 -ar 8000 -f s16le -"), np.int16)
+    assert len(sound) == pytest.approx(8000, rel=0.1)
+    assert np.abs(np.fft.rfft(sound, 8000)).argmax() == pytest.approx(500, abs=2)
 
 
 def test_tags_in_another_encoding_do_no_harm(ffmpeg, run, tmp_path):

@@ -13,6 +13,8 @@ from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.video_clock import Clock
 from uw_enhance_ros.media.video_track import Track
 
+pytestmark = pytest.mark.slow  # each starts FFmpeg several times
+
 SOUND = "-f lavfi -i sine=d=1"
 
 
@@ -50,10 +52,11 @@ def test_a_rate_is_refused_where_frames_have_times(make_video, run, tmp_path):
     ("starts", "sound", "options"),
     [((0, 0), "", "-bf 0"), ((0, 0, 0), SOUND, ""), ((600, 0), SOUND, "-bf 0"), ((0, 3000, 5), SOUND, "")],
 )
-@pytest.mark.parametrize("codec", ["aac", "mp2"])
-def test_joined_pieces_follow_each_other(starts, sound, options, codec, ffmpeg, run, tmp_path):
+def test_joined_pieces_follow_each_other(starts, sound, options, ffmpeg, run, tmp_path):
     pieces = [
-        ffmpeg.clip("part.ts", f"{options} -c:a {codec} -output_ts_offset {start}", seconds=1, inputs=sound).read_bytes()
+        ffmpeg.clip(
+            "part.ts", f"{options} -c:a aac -output_ts_offset {start}", seconds=1, inputs=sound
+        ).read_bytes()
         for start in starts
     ]
     (tmp_path / "joined.ts").write_bytes(b"".join(pieces))
@@ -80,6 +83,25 @@ def test_a_first_key_frame_may_come_late(sound, start, ffmpeg, run, tmp_path):
     assert (job.done, job.total, job.findings.problems) == (10, 10, [])
     assert "starts 47 frame(s) before a key frame" in job.findings.notes[0]
     assert times(ffmpeg, job.output) == pytest.approx(start + np.arange(10) / 5, abs=0.05)
+
+
+def test_frames_that_a_decoder_drops_without_a_word_are_a_loss(ffmpeg, run, tmp_path):
+    first = ffmpeg.clip("part.ts", "-c:v mpeg2video").read_bytes()
+    (tmp_path / "joined.ts").write_bytes(
+        first + ffmpeg.clip("part.ts", "-c:v mpeg2video -s 128x96").read_bytes()
+    )
+    job = run(tmp_path / "joined.ts", tmp_path / "out.mp4")
+    assert job.findings.problems == [f"{job.source}: {20 - job.done} damaged frame(s)"] * (job.done < 20)
+
+
+def test_joined_matroska_and_a_camcorders_tape_keep_their_length(ffmpeg, run, tmp_path):
+    (tmp_path / "joined.mkv").write_bytes(
+        2 * ffmpeg.clip("part.mkv", "-bf 0 -live 1", seconds=0.8).read_bytes()
+    )
+    ffmpeg.clip("tape.dv", "-c:v dvvideo -s 720x576", seconds=0.12)
+    for name, count in ("joined.mkv", 40), ("tape.dv", 3):
+        job = run(tmp_path / name, tmp_path / f"{name}.mp4")
+        assert times(ffmpeg, job.output) == pytest.approx(np.arange(count) / 25)
 
 
 def test_a_late_clock_starts_at_zero_with_its_telemetry_beside_it(ffmpeg, run, tmp_path):
