@@ -86,7 +86,7 @@ def _samples(page: TiffPage) -> Pixels:
 def _stated_bits(page: TiffPage) -> int:
     if 8 < page.bitspersample < 16:
         return page.bitspersample
-    # Any other value is one picture's own peak, or was written without thought.
+    # Another value is one picture's own peak, or was written without thought.
     peak = int(np.max(page.tags.valueof(Tag.MaxSampleValue, 0)))
     return next((bits for bits in range(9, 16) if peak == 2**bits - 1), 0)
 
@@ -96,7 +96,8 @@ def _read_metadata(tiff: TiffFile, page: TiffPage, others: list[TiffPage], conte
     options: dict[str, object] = {"metadata": None, "software": False}
     if tiff.is_shaped and tiff.shaped_metadata:  # tifffile's own description, which states the layout
         dropped |= {Tag.ImageDescription}
-        options["metadata"] = {k: v for k, v in tiff.shaped_metadata[0].items() if k not in ("shape", "axes")}
+        own = {key: value for key, value in tiff.shaped_metadata[0].items() if key not in ("shape", "axes")}
+        options["metadata"] = own or None
     if page.is_tiled and not page.tilelength % 16 and not page.tilewidth % 16:
         options["tile"] = page.tilelength, page.tilewidth
     if page.compression != tifffile.COMPRESSION.NONE:

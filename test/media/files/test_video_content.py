@@ -117,7 +117,7 @@ def test_a_phones_tags_are_kept_or_named(ffmpeg, run, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "output"),
     [
-        ("in.avi", "-c:a adpcm_ima_wav -ar 8000", "out.avi"),
+        ("in.avi", "-c:a adpcm_ima_wav -ar 8000", "out.mp4"),
         ("in.wmv", "-c:v wmv2", "out.webm"),
         ("in.m2ts", "-c:a pcm_bluray -ar 48000 -ac 2", "out.mp4"),
     ],
