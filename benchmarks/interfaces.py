@@ -37,7 +37,7 @@ INTERFACES = ("api", *NODES, *RECORDINGS)
 DISTINCT_FRAMES = 8
 #: A recording has about this many pixels in all, within FRAME_RANGE: enough to drown the start-up's jitter.
 RECORDED_PIXELS, FRAME_RANGE = 200_000_000, (40, 600)
-#: `evaluate` is several times slower, and samples a recording of over 240 frames.
+#: `evaluate` is several times slower, and would by default sample a long recording.
 EVALUATED_SHARE = 0.2
 FIRST_FRAME = """
 import sys, numpy
@@ -91,9 +91,8 @@ def time_command(interface: str, model: str, sources: dict[int, Path]) -> Cell:
     for source in sources.values():
         with TemporaryDirectory() as folder:
             command, name = ("evaluate", "report") if interface == "evaluate" else ("run", source.name)
-            runs.append(
-                run_python("-m", "uw_enhance_ros", command, source, "-o", Path(folder, name), "-m", model)
-            )
+            words = [command, source, "-o", Path(folder, name), "-m", model]
+            runs.append(run_python("-m", "uw_enhance_ros", *words, *["--frames=0"] * (command == "evaluate")))
     (start_up, _), (whole, peak) = runs
     return Cell(1000 * (whole - start_up) / (max(sources) - 1), None, start_up, peak)
 

@@ -12,7 +12,7 @@ from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.evaluation import sampling
 from uw_enhance_ros.evaluation.methods import Method
 from uw_enhance_ros.evaluation.sampling import Excerpt, Selection, choose_frames, open_excerpts
-from uw_enhance_ros.media import Camera, Findings, open_cameras
+from uw_enhance_ros.media import Camera, Findings, Shot, open_cameras
 from uw_enhance_ros.messages import image_fields
 from uw_enhance_ros.metrics import psnr
 
@@ -53,9 +53,17 @@ def test_a_long_recording_is_sampled_in_runs_with_a_fresh_stream_each(tmp_path, 
 def test_a_long_recording_has_spans_of_seconds_from_start_to_end():
     camera = Camera("dive", 18_000, 30.0, None, Findings())
     excerpt = Excerpt(camera, None, True, 18_000, range(240), {})
-    assert (excerpt.spans[0], excerpt.spans[-1]) == (range(0, 150, 3), range(17_850, 18_000, 3))
+    assert (excerpt.spans[0], excerpt.spans[-1]) == (range(0, 120, 3), range(17_880, 18_000, 3))
     assert (len(excerpt.spans), excerpt.drift_lag) == (6, 10)
     assert replace(excerpt, chosen=range(18_000)).spans == [range(0, 18_000, 3)]
+
+
+@pytest.mark.parametrize(("size", "chosen"), [((480, 640), 240), ((1080, 1920), 84)])
+def test_large_frames_are_sampled_more_thinly(tmp_path, monkeypatch, size, chosen):
+    shot = Shot(np.zeros((*size, 3), np.uint8), 0, "first")
+    camera = Camera("dive", 18_000, 30.0, lambda wanted: iter([shot]), Findings())
+    monkeypatch.setattr(sampling, "open_cameras", lambda *_, **__: [camera])
+    assert len(open_excerpts(tmp_path, Selection(sequence=True))[0].chosen) == chosen
 
 
 def test_a_recording_that_states_no_length_is_counted(tmp_path, pan, film, monkeypatch):

@@ -35,7 +35,9 @@ def evaluate(
     target_key: NamingRule = None,
     frames: Annotated[
         int | None,
-        typer.Option(min=0, help="Frames to score of each camera; 0 for all. Default: 240, or all pairs."),
+        typer.Option(
+            min=0, help="Frames to score of each camera; 0 for all. Default: up to 240, or all pairs."
+        ),
     ] = None,
     sequence: Annotated[
         bool | None,

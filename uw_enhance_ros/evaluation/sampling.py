@@ -17,8 +17,10 @@ from uw_enhance_ros.pipeline.mask import Mask
 
 RUN_LENGTH = 12
 DEFAULT_FRAMES = 20 * RUN_LENGTH
+#: A sequence of larger frames gets fewer by default, so that two cores need about a minute for it.
+LARGE_PIXELS, DEFAULT_LARGE_FRAMES = 500_000, 7 * RUN_LENGTH
 #: Drift takes seconds to show, so it is measured on spans of its own, at a few frames a second.
-SPANS, SPAN_SECONDS, SPAN_RATE = 6, 5, 10
+SPANS, SPAN_SECONDS, SPAN_RATE = 6, 4, 10
 
 _WANTED_BLOCKS = 8  # a short recording is cut into this many, which is enough for a confidence interval
 _PROBES = 7  # neighbouring pairs that are looked at, to tell a sequence from stills
@@ -135,7 +137,7 @@ def _choose(source: Path, selection: Selection) -> list[Excerpt]:
             raise EnhanceError(
                 f"{camera.name} has {total} frames but its reference has {count_frames(partner)}"
             )
-        budget = DEFAULT_FRAMES if selection.frames is None else selection.frames
+        budget = _default_frames(camera, sequence) if selection.frames is None else selection.frames
         chosen = choose_frames(total, budget, sequence)
         arguments = {"image": camera.name} if kind == "bag" else {}
         excerpts.append(Excerpt(camera, partner, sequence, total, chosen, arguments))
@@ -148,6 +150,11 @@ def choose_frames(total: int, budget: int, sequence: bool) -> Sequence[int]:
         return range(total)
     length = min(RUN_LENGTH, budget) if sequence else 1
     return [start + step for start in spread(total - length + 1, budget // length) for step in range(length)]
+
+
+def _default_frames(camera: Camera, sequence: bool) -> int:
+    first = next(camera.frames(), None) if sequence else None
+    return DEFAULT_LARGE_FRAMES if first and first.rgb[..., 0].size > LARGE_PIXELS else DEFAULT_FRAMES
 
 
 def _given(selection: Selection) -> dict[str, str]:
