@@ -24,7 +24,7 @@ def test_a_node_slipped_in_and_one_chained_to_it(spawn, attach, peer):
     chained = start(
         spawn,
         "enhance_node",
-        *("__ns:=/in", "__node:=second", "image_raw:=/in/enhanced/image", "enhanced/image:=/out/image"),
+        *("__ns:=/in", "__node:=second", "image_raw:=/in/enhanced/image", "enhanced/image:=/out/foxglove"),
     )
     node = attach(slipped, "/in/enhance_node")
     camera, driver = node.camera("/in/image_orig"), node.camera("/in/orig_info", CameraInfo)
@@ -43,8 +43,8 @@ def test_a_node_slipped_in_and_one_chained_to_it(spawn, attach, peer):
         assert peer.count_publishers(f"/in/{topic}") == 1
 
     second = attach(chained, "/in/second")
-    second.exchange(second.camera("/in/enhanced/image"), second.listen("/out/image"))
-    assert peer.count_subscribers("/out/image") == 1
+    second.exchange(second.camera("/in/enhanced/image"), second.listen("/out/foxglove"))
+    assert peer.count_subscribers("/out/foxglove") == 1
     assert (slipped.stop(), chained.stop()) == (0, 0)
 
 

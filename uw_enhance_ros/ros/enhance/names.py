@@ -22,7 +22,7 @@ class ImageTopics(NamedTuple):
         return self.forms["raw"]
 
     @classmethod
-    def resolve(cls, node: Node, image: str) -> "ImageTopics":
+    def resolve(cls, node: Node, image: str, *, plugins: Sequence[str] = PLUGINS) -> "ImageTopics":
         """The companions follow the image topic's remap, unless they have one of their own."""
 
         def companion(name: str, beside: str) -> str:
@@ -31,9 +31,9 @@ class ImageTopics(NamedTuple):
 
         resolved = node.resolve_topic_name(image)
         raw, _, named_form = resolved.rpartition("/")
-        if not raw or named_form not in PLUGINS:
+        if not raw or named_form not in plugins:
             raw, named_form = resolved, ""
-        forms = {plugin: companion(f"{image}/{plugin}", f"{raw}/{plugin}") for plugin in PLUGINS}
+        forms = {plugin: companion(f"{image}/{plugin}", f"{raw}/{plugin}") for plugin in plugins}
         written = image.removesuffix(f"/{named_form}")
         return cls(
             {"raw": raw, **forms}, companion(camera_info_topic(written), camera_info_topic(raw)), named_form
@@ -65,7 +65,7 @@ def resolve_wiring(node_name: str, prefixes: Sequence[str]) -> list[Wiring]:
             Wiring(
                 prefix,
                 ImageTopics.resolve(scout, f"{prefix}image_raw"),
-                ImageTopics.resolve(scout, f"{prefix}enhanced/image"),
+                ImageTopics.resolve(scout, f"{prefix}enhanced/image", plugins=["compressed"]),
                 scout.resolve_topic_name(f"{prefix}enhanced/quality"),
             )
             for prefix in prefixes

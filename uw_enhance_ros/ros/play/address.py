@@ -86,6 +86,8 @@ class Address:
             return "another program, such as a ground station, has the port; send a second stream to another"
         if error.errno == errno.EADDRNOTAVAIL:
             return "that is not this computer's address; name the one that the camera sends to, or 0.0.0.0"
+        if isinstance(error, av.InvalidDataError):
+            return "no video that can be read arrives"
         return str(error.strerror)
 
     @property
