@@ -32,7 +32,6 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.pipeline.catalog import shipped_models
 from uw_enhance_ros.ros.images import ImageWriter
 from uw_enhance_ros.ros.process import ros_session, run_node
 
@@ -48,6 +47,7 @@ EPISODES = (
     Episode(((640, 480), (1920, 1080)), "bgr8", ReliabilityPolicy.RELIABLE),
     Episode(((960, 540), (320, 240)), "mono8", ReliabilityPolicy.BEST_EFFORT),
 )
+MODELS = ["dembff", "uirnet", "student"]  # one for each episode
 RATE = 30
 LOOP_FRAMES = 4 * RATE
 BAD_EVERY = 47
@@ -151,7 +151,7 @@ def soak(minutes: float, models: list[str], episode_seconds: int) -> None:
                 for number in range(len(EPISODES))
                 for sample in run.episode(number, models[number % len(models)], episode_seconds)
             ]
-            memory.append(statistics.median(samples))
+            memory.append(min(samples))  # frames in flight come and go, but a leak raises the floor
             counts = ", ".join(
                 f"{run.health[key]} {key}" for key in ("frames_in", "frames_out", "dropped", "lost", "bad")
             )
@@ -174,7 +174,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     parser.add_argument("--minutes", type=float, default=20.0, help="how long to run")
-    parser.add_argument("--models", nargs="+", default=shipped_models(), help="up to three to switch between")
+    parser.add_argument("--models", nargs="+", default=MODELS, help="up to three to switch between")
     parser.add_argument("--episode-seconds", type=int, default=20, help="the life of each camera process")
     parser.add_argument("--camera", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
