@@ -121,8 +121,8 @@ def transcode(source: Path, draft: Path, job: Job, enhancer: Enhances, *, has_si
                         job.advance()
             for lane in lanes.values():
                 lane.writer.finish()
+            copies.finish()
         reader.finish()
-        copies.finish()
         name_lost_tags(reader, draft)
 
 

@@ -97,7 +97,7 @@ def _read_metadata(tiff: TiffFile, page: TiffPage, others: list[TiffPage], conte
     if tiff.is_shaped and tiff.shaped_metadata:  # tifffile's own description, which states the layout
         dropped |= {Tag.ImageDescription}
         own = {key: value for key, value in tiff.shaped_metadata[0].items() if key not in ("shape", "axes")}
-        options["metadata"] = own or None
+        options["metadata"] = own
     if page.is_tiled and not page.tilelength % 16 and not page.tilewidth % 16:
         options["tile"] = page.tilelength, page.tilewidth
     if page.compression != tifffile.COMPRESSION.NONE:
