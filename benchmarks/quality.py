@@ -2,14 +2,13 @@
 
 python benchmarks/quality.py DATA [--model dembff] [--weights FILE] [--split val]
 
-DATA holds lsui/, haze/ and rain/, each with SPLIT/input and SPLIT/target, and sequences/subvo.
+DATA holds lsui/, haze/ and rain/, each with SPLIT/input and SPLIT/target.
 """
 
 import argparse
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -17,9 +16,9 @@ import numpy as np
 
 from uw_enhance_ros import Enhancer
 from uw_enhance_ros.frames import Frame
-from uw_enhance_ros.media.images import list_images, read_rgb
+from uw_enhance_ros.media.images import read_rgb
 from uw_enhance_ros.media.pairs import match_pairs
-from uw_enhance_ros.metrics import find_features, mean_psnr, psnr, ssim, verified_matches
+from uw_enhance_ros.metrics import mean_psnr, psnr, ssim
 from uw_enhance_ros.pipeline.weights import load_network, read_card, save_network
 from uw_enhance_ros.simulate import camera, snow
 
@@ -73,6 +72,10 @@ def dembff(model: str, data: Path, split: str) -> None:
         report("LSUI, the trunk's maps switched off", Enhancer(path), pairs)
     report("References", enhancer, zip(targets, targets, strict=True))
     report("References, blurred", enhancer, spoiled(targets, blurred))
+    # Against the model's own result for the sharp picture, so that a change of colour does not count.
+    sharp, soft = ([enhancer(spoil(rgb)) for rgb in targets] for spoil in (np.copy, blurred))
+    unsharpened = mean_psnr([psnr(blurred(rgb), rgb) for rgb in sharp])
+    print(f"Blur undone, apart from colour: {mean_psnr(list(map(psnr, soft, sharp))) - unsharpened:+.2f} dB")
     few = targets[::LARGE_STRIDE]
     tiled = (cv2.copyMakeBorder(rgb, 232, 232, 512, 512, cv2.BORDER_REFLECT) for rgb in few)
     report("References mirrored out to 720p, blurred", enhancer, spoiled(tiled, blurred))
@@ -91,21 +94,6 @@ def uirnet(model: str, data: Path, split: str) -> None:
         report(f"Task {task} snow", enhancer, spoiled(targets, msrb(task)))
         report(f"Task {task} snow, mono", enhancer, spoiled(map(camera.to_grey, targets), msrb(task)))
     report("No snow", enhancer, zip(targets, targets, strict=True))
-
-    clean = [read_rgb(path) for path in list_images(data / "sequences/subvo")]
-    for density in (1, 3):
-        drifting = snow.DriftingSnow(density=density)
-        snowy = [drifting.over(rgb, second) for second, rgb in enumerate(clean)]
-        counts = [
-            np.mean([verified_matches(*pair) for pair in pairwise(map(find_features, frames))])
-            for frames in (clean, snowy, map(enhancer, snowy))
-        ]
-        regained = (counts[2] - counts[1]) / (counts[0] - counts[1])
-        print(
-            "Matches at density {}: clean {:.1f}, snowy {:.1f}, cleaned {:.1f}".format(density, *counts),
-            end="",
-        )
-        print(f"; {regained:.0%} won back")
 
 
 def student(model: str, data: Path, split: str) -> None:

@@ -5,8 +5,7 @@ import numpy as np
 
 from uw_enhance_ros.correction import CURVE_POINTS, Correction
 from uw_enhance_ros.frames import Floats
-
-_LEVELS = np.linspace(0, 1, CURVE_POINTS)
+from uw_enhance_ros.jit import kernel
 
 
 def shrink_planes(planes: Floats, height: int, width: int) -> Floats:
@@ -23,10 +22,17 @@ def cells_for(correction: Correction[Floats], thumbnail: Floats) -> Floats:
     return shrink_planes(thumbnail, *correction.maps.shape[1:])
 
 
+@kernel
 def toned(curves: Floats, matrix: Floats, cells: Floats) -> Floats:
     """The cells as the maps meet them."""
-    curved = [np.interp(plane.ravel(), _LEVELS, curve) for plane, curve in zip(cells, curves, strict=True)]
-    return (matrix @ np.array(curved, np.float32)).reshape(cells.shape)
+    result = np.zeros(cells.shape, np.float32)
+    for channel, row, column in np.ndindex(cells.shape):
+        position = min(max(cells[channel, row, column], 0), 1) * (CURVE_POINTS - 1)
+        point = min(int(position), CURVE_POINTS - 2)
+        low, high = curves[channel, point], curves[channel, point + 1]
+        for mixed in range(3):
+            result[mixed, row, column] += matrix[mixed, channel] * (low + (high - low) * (position - point))
+    return result
 
 
 def corrected(correction: Correction[Floats], cells: Floats) -> Floats:

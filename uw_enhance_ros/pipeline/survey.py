@@ -38,7 +38,10 @@ def take_survey(rgb: Pixels) -> Survey:
     scale = np.float32(1 / np.iinfo(rgb.dtype).max)
     shrunk = cv2.resize(rgb, (SURVEY, SURVEY), interpolation=cv2.INTER_LINEAR)
     patches = rgb.take(_patch_greens(*rgb.shape[:2]))
-    return Survey(*(np.multiply(part, scale, dtype=np.float32) for part in (shrunk, patches)))
+    survey = Survey(shrunk.astype(np.float32), patches.astype(np.float32))
+    for part in survey.shrunk, survey.patches:
+        part *= scale
+    return survey
 
 
 def together(surveys: Sequence[Survey]) -> Survey:

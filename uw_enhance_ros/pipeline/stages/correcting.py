@@ -69,11 +69,13 @@ class _CorrectingStep(Generic[Image]):
         if moment.hold and memory.latest:
             memory.held = memory.held or Held(*memory.latest)
             return memory.held.over(survey.thumbnail)
-        correction = stage.corrector(survey)
-        if stage.smoothed and moment.smoothing:
-            correction = memory.smoother(correction, survey.thumbnail, moment.elapsed, moment.smoothing)
+        if not (stage.smoothed and moment.smoothing):
+            correction, memory.smoother = stage.corrector(survey), Smoother()
+        elif reused := memory.smoother.reused(survey.thumbnail, moment.elapsed):
+            correction = reused
         else:
-            memory.smoother = Smoother()
+            fresh = stage.corrector(survey)
+            correction = memory.smoother(fresh, survey.thumbnail, moment.elapsed, moment.smoothing)
         memory.latest, memory.held = (correction, survey.thumbnail), None
         return correction
 
