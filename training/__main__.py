@@ -15,7 +15,9 @@ app = new_program("Train, distil and make data.")
 @app.command()
 def train(
     recipe: Annotated[str, typer.Argument(help="A name from `recipes`, or a YAML file.")],
-    data: Annotated[Path, typer.Option(exists=True, file_okay=False, help="Where the recipe's folders lie.")],
+    data: Annotated[
+        Path, typer.Option(exists=True, help="Where the recipe's folders lie; or a video or a bag.")
+    ],
     out: Annotated[
         Path, typer.Option(file_okay=False, help="For the model, checkpoint and logs. Repeat to resume.")
     ],
@@ -49,6 +51,7 @@ def train(
     from training import run
     from training.distil import distil
     from training.loop import Machine
+    from training.recordings import pictures_in
 
     cv2.setNumThreads(1)
     # Tiny gradients would otherwise slow a CPU many times over.
@@ -56,6 +59,7 @@ def train(
     if threads:
         torch.set_num_threads(threads)
     machine = Machine(accelerator, devices, nodes, precision, workers, checkpoint_minutes)
+    data = pictures_in(data, out)
     if loaded.distillation:
         distil(loaded, data, out, machine, stages or ())
     elif stages:
@@ -70,7 +74,7 @@ def snow(
         Path, typer.Argument(exists=True, file_okay=False, help="A folder of snow-free pictures.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="A new folder, for input/ and target/.")],
-    kind: Annotated[str, typer.Option(help="msrb1, msrb2, spots, real or falling.")] = "real",
+    kind: Annotated[str, typer.Option(help="msrb1, msrb2, spots, real, dim or falling.")] = "real",
     seed: Annotated[int, typer.Option(min=0)] = 0,
     side: Annotated[
         int | None, typer.Option(min=16, max=8000, help="Resize to a square first; MSRB's is 384.")

@@ -12,9 +12,11 @@ from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
 from training.degrade import Pair, degrade
+from training.motion import film
 from training.pairs import PairedSet
 from training.recipe import Recipe, Sampling
 from training.views import second_view
+from uw_enhance_ros.correction import PAST_FRAMES
 from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.pipeline.survey import take_survey
 
@@ -74,6 +76,9 @@ def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: 
     sampling = recipe.sampling
     pair = reframe(*paired[int(rng.integers(len(paired)))], sampling=sampling, rng=rng)
     plain, target = degrade(*pair, paired.source.degrade, rng)
+    if paired.source.motion:
+        (source, *past), target = film(target, paired.source.motion, paired.real_snow, rng)
+        return {"input": source, "target": target, "past": np.dstack(past), "moving": True}
     source, _ = degrade(plain, target, paired.source.overlay, rng)
     if sampling.pixel_window:
         plain = target if paired.source.overlaid else plain
@@ -83,6 +88,9 @@ def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: 
         sample = in_two_views(source, target, sampling, rng)
     else:
         sample = windows({"input": source, "target": target}, sampling.lattice, sampling.window, rng)
+    if any(other.motion for other in recipe.sources.values()):
+        sample = {key: sample[key] for key in ("input", "target")}
+        return sample | {"past": np.tile(sample["input"], PAST_FRAMES), "moving": False}
     if surveyed:
         survey = take_survey(source)
         sample |= {"thumbnail": survey.thumbnail, "patches": survey.patches[None]}

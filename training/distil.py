@@ -12,12 +12,13 @@ from torch.nn import functional as F
 
 from training.batches import Batch
 from training.loop import MODEL, Machine
-from training.objectives import Objective
-from training.recipe import Recipe
+from training.objectives import Objective, Supervised
+from training.recipe import Distillation, Recipe
 from training.run import train
 from training.run_folder import check_folder
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.networks import DeMBFFNet, Network
+from uw_enhance_ros.networks.correction import apply_correction
 from uw_enhance_ros.pipeline.weights import load_network
 
 HINTS, STUDENT = "hints", "student"
@@ -65,6 +66,41 @@ class Hints(Objective):
         return torch.stack(losses).mean()
 
 
+class Guided(Supervised):
+    """Moves each target part of the way to what its task's guide makes of the input.
+
+    A guide's output is something that a small network can reach, where a reference often is not.
+    """
+
+    def __init__(self, network: Network, recipe: Recipe, settings: Distillation) -> None:
+        super().__init__(network, recipe)
+        self.share = settings.guide_share
+        self.guides = nn.ModuleDict({task: load_network(model) for task, model in settings.guides.items()})
+        self.tasks = [source.task for source in recipe.sources.values() if source.share]
+
+    def forward(self, batch: Batch) -> Tensor:
+        batch = batch | {key: batch[key].clone() for key in ("plain", "target")}
+        for task, guide in self.guides.items():
+            assert isinstance(guide, Network)
+            own = batch["source"].new_tensor([name == task for name in self.tasks]).bool()[batch["source"]]
+            if not own.any():
+                continue
+            guide.eval()
+            if guide.restores:
+                key, output = "plain", guide.restore(batch["input"][own])
+            else:
+                correction = guide.predict(batch["thumbnail"][own], batch["patches"][own])
+                # What needs no correction keeps its exact target, from which the gate learns.
+                own_colours, needed = batch["colours"][own], batch["colours"][own] != batch["target"][own]
+                corrected = apply_correction(correction, own_colours, batch["grid"][own])
+                key, output = (
+                    "target",
+                    corrected.where(needed.flatten(1).any(1)[:, None, None, None], own_colours),
+                )
+            batch[key][own] = batch[key][own].lerp(output.float().clamp(0, 1), self.share)
+        return super().forward(batch)
+
+
 def plan(recipe: Recipe, out: Path) -> dict[str, Recipe]:
     """Each stage's recipe, in order, by the name of its folder."""
     settings = recipe.distillation
@@ -79,6 +115,10 @@ def plan(recipe: Recipe, out: Path) -> dict[str, Recipe]:
     for name, source in recipe.sources.items():
         if source.task not in tasks:
             raise EnhanceError(f"sources.{name}.task must be one of {', '.join(tasks)}")
+    if settings.guides and not (recipe.sampling.pixel_window and set(settings.guides) <= set(tasks)):
+        raise EnhanceError(
+            f"distillation.guides needs sampling.pixel_window, and tasks from {', '.join(tasks)}"
+        )
     plain = recipe.changed({"distillation": None})
 
     def timed(share: float) -> dict[str, float | None]:
@@ -114,6 +154,8 @@ def distil(recipe: Recipe, data: Path, out: Path, machine: Machine, only: Sequen
             continue
         if name == HINTS:
             train(stage, data, out / name, machine, partial(Hints, teachers=teachers))
+        elif name == STUDENT and recipe.distillation and recipe.distillation.guides:
+            train(stage, data, out / name, machine, partial(Guided, settings=recipe.distillation))
         else:
             train(stage, data, out / name, machine)
         if name == STUDENT:

@@ -25,6 +25,8 @@ class Supervised(Objective):
         self.sampling, self.weights = recipe.sampling, recipe.loss
 
     def forward(self, batch: Batch) -> Tensor:
+        if "past" in batch:
+            return self._stills_and_videos(batch)
         if self.sampling.pixel_window:
             # Under one loss, colour errors drown the signal from which pixels learn.
             return self._pixels_alone(batch) + self._corrected(batch["colours"], batch)
@@ -34,6 +36,16 @@ class Supervised(Objective):
         return (
             self._corrected(output, batch) if self.network.corrects else self._score(output, batch["target"])
         )
+
+    def _stills_and_videos(self, batch: Batch) -> Tensor:
+        moving, output = batch["moving"], batch["input"].clone()
+        if moving.any():
+            output[moving] = self.network.restore_moving(
+                batch["input"][moving], batch["past"][moving]
+            ).float()
+        if not moving.all():
+            output[~moving] = self.network.restore(batch["input"][~moving]).float()
+        return self._score(output, batch["target"])
 
     def _pixels_alone(self, batch: Batch) -> Tensor:
         # Windows with nothing to remove teach little, so only some are run.

@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from training.degrade import Pair, check_steps, degrade
+from training.motion import MOTIONS
+from training.real_snow import RealSnow
 from training.recipe import Recipe, Source
 from training.targets import PREPARATIONS
 from uw_enhance_ros.errors import EnhanceError
@@ -86,6 +88,7 @@ class PairedSet:
     source: Source
     paths: list[tuple[Path, Path]]
     pictures: Pictures
+    real_snow: RealSnow | None = None
 
     def __len__(self) -> int:
         return len(self.paths) * self.source.copies
@@ -113,6 +116,7 @@ class PairedSet:
 
 def open_set(source: Source, root: Path, pictures: Pictures) -> PairedSet:
     check_steps(source.vary | source.degrade | source.overlay)
+    check_steps(source.motion, MOTIONS)
     if source.input is not None:
         keys = {"input_key": source.input_key, "target_key": source.target_key}
         paths = match_pairs(root / source.input, root / source.target, **keys)
@@ -131,6 +135,10 @@ def open_sets(recipe: Recipe, root: Path) -> tuple[dict[str, PairedSet], dict[st
         name: open_set(source, root, pictures) for name, source in recipe.sources.items() if source.share
     }
     validation = {name: open_set(source, root, pictures) for name, source in recipe.validation.items()}
+    if recipe.particles:
+        real_snow = RealSnow(recipe.particles, root)
+        for paired in training.values():
+            paired.real_snow = real_snow
     if recipe.fold is not None:
         # Split by target, so that no view is on both sides, whichever sources and however many inputs it has.
         folders: dict[str, set[Path]] = {}

@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -43,9 +44,19 @@ class Source(Section):
     overlay: dict[str, NonNegativeFloat] = {}
     #: The inputs already have their targets' colours and differ only by particles, such as rain.
     overlaid: bool = False
+    #: Steps from training.motion, which make a short video of the picture for a network that sees the past.
+    motion: dict[str, NonNegativeFloat] = {}
     share: NonNegativeFloat = 1
     #: The teacher that knows this kind of picture.
     task: str | None = None
+
+
+class Particles(Section):
+    """A video of real snow from a nearly still camera."""
+
+    video: str
+    #: Its open water: left, top, right and bottom.
+    box: tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt]
 
 
 class Sampling(Section):
@@ -94,6 +105,9 @@ class Distillation(Section):
     #: Each task's teacher, as changes to this recipe. The first guides the finest blocks.
     teachers: dict[str, dict[str, Any]]
     hints: dict[str, Any]
+    #: For some tasks, a trained model whose output the student's is also drawn to, and by what share.
+    guides: dict[str, str] = {}
+    guide_share: float = Field(default=0.5, gt=0, le=1)
     #: Each teacher's share of `--minutes`, and the hint stage's. The student has the rest.
     teacher_share: float = Field(default=0.09, gt=0, lt=0.2)
     hint_share: float = Field(default=0.05, gt=0, lt=0.2)
@@ -108,6 +122,7 @@ class Recipe(Section):
     #: A model to start from. It replaces `architecture` and `network`.
     start: str | None = None
     sources: dict[str, Source] = Field(min_length=1)
+    particles: Particles | None = None
     validation: dict[str, Source] = {}
     #: Sets this tenth of every source aside, and validates on it.
     fold: int | None = Field(default=None, ge=0, le=9)
@@ -121,8 +136,8 @@ class Recipe(Section):
     minutes: PositiveFloat | None = None
     seed: int = Field(default=0, ge=0, lt=2**32)
     half_weights: bool = False
-    #: A first stage, as changes to this recipe. The recipe itself then starts from its result.
-    pretraining: dict[str, Any] | None = None
+    #: A first stage, as changes to this recipe or another's name. This one then starts from its result.
+    pretraining: dict[str, Any] | str | None = None
     distillation: Distillation | None = None
 
     def changed(self, changes: dict[str, Any]) -> "Recipe":

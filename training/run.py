@@ -13,7 +13,7 @@ from lightning.pytorch.utilities import rank_zero_only
 from training.loop import CHECKPOINT, MODEL, Learner, Machine
 from training.objectives import Objective, Supervised
 from training.pairs import open_sets
-from training.recipe import Recipe
+from training.recipe import Recipe, load_recipe
 from training.run_folder import check_folder, data_caveat, network_to_resume, record_start
 from training.validation import describe, validate
 from uw_enhance_ros.errors import EnhanceError
@@ -37,11 +37,24 @@ def new_network(recipe: Recipe) -> Network:
         raise EnhanceError("sampling.pixel_window needs a network that predicts both")
     if network.restores and (sampling.pixel_window or sampling.window * sampling.lattice) % network.multiple:
         raise EnhanceError(f"the sampling window must be a multiple of {network.multiple} for this network")
+    if any(source.motion for source in recipe.sources.values()):
+        if not network.sees_past:
+            raise EnhanceError("a source with `motion` needs a network that sees the past, such as uirnet")
+        if sampling.crop != sampling.window or sampling.lattice > 1:
+            raise EnhanceError(
+                "a source with `motion` needs sampling.crop equal to sampling.window, and no lattice"
+            )
     return network
 
 
 def fitted(recipe: Recipe) -> Recipe:
-    """The recipe, with one large window if it starts from a model that needs each pixel's surroundings."""
+    """The recipe, suited to the model that it starts from.
+
+    One that restores needs each pixel's surroundings. One that sees no past has no use for video.
+    """
+    videos = {name: None for name, source in recipe.sources.items() if source.motion}
+    if recipe.start and 0 < len(videos) < len(recipe.sources) and not load_network(recipe.start).sees_past:
+        recipe = recipe.changed({"sources": videos})
     scattered = recipe.sampling.lattice > 1 and not recipe.sampling.pixel_window
     if recipe.start and scattered and load_network(recipe.start).restores:
         return recipe.changed(
@@ -51,6 +64,8 @@ def fitted(recipe: Recipe) -> Recipe:
 
 
 def first_stage(recipe: Recipe) -> Recipe:
+    if isinstance(recipe.pretraining, str):
+        return load_recipe(recipe.pretraining)
     return recipe.changed({"pretraining": None}).changed(recipe.pretraining or {})
 
 

@@ -18,6 +18,7 @@ KINDS: dict[str, dict[str, float]] = {
     "msrb2": {"msrb2": 1},
     "spots": {"spots": 1},
     "real": {"real_snow": 1, "jpeg": 1},
+    "dim": {"dim_snow": 1, "jpeg": 1},
     "falling": {"falling_snow": 1},
 }
 

@@ -13,6 +13,12 @@ SURVEY = 256
 #: Sharpness is judged on a PATCHES x PATCHES lattice of full-size squares, PATCH pixels wide.
 PATCHES, PATCH = 8, 12
 CURVE_POINTS = 65
+#: The earlier frames that a network sees in a stream: two aligned to the present one, and one as it was.
+PAST_FRAMES = 3
+#: It sees them as this many planes, with each square of MOTION_FOLD pixels a side as one position.
+EVIDENCE, MOTION_FOLD = 8, 4
+#: Levels, and changes between frames, are scaled by these, which brings faint particles nearer to unit size.
+LEVEL_SCALE, CHANGE_SCALE = 8, 32
 
 
 @dataclass(frozen=True)
@@ -37,3 +43,4 @@ class Traits(NamedTuple):
     multiple: int
     working_pixels: int | None
     floor_window: int
+    sees_past: bool

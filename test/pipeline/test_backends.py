@@ -9,7 +9,7 @@ import torch
 
 from uw_enhance_ros import Enhancer
 from uw_enhance_ros.correction import CURVE_POINTS, Correction
-from uw_enhance_ros.pipeline.catalog import find_weights, shipped_models
+from uw_enhance_ros.pipeline.catalog import FORMULAS, find_weights, shipped_weights
 from uw_enhance_ros.pipeline.cpu.backend import CpuBackend
 from uw_enhance_ros.pipeline.enhancer import Chain
 from uw_enhance_ros.pipeline.torch.backend import TorchBackend
@@ -42,7 +42,7 @@ def test_the_kernel_applies_any_correction_as_torch_does(size, dtype, allowed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", [name for name in shipped_models() if name != "student"])
+@pytest.mark.parametrize("model", [name for name in shipped_weights() if name != "student"])
 @pytest.mark.parametrize(("size", "strength"), [((321, 239), 1.3), ((1280, 720), 1), ((801, 601), 1)])
 def test_streams_agree_on_both_backends(murky, model, size, strength):
     frame = DriftingSnow().over(murky(*size), 0)
@@ -56,6 +56,13 @@ def test_streams_agree_on_both_backends(murky, model, size, strength):
     assert difference.mean() < 0.6 and np.percentile(difference, 99.9) <= 2
 
 
+@pytest.mark.parametrize("model", FORMULAS)
+def test_formulas_agree_on_both_backends(shipped, murky, model):
+    difference = np.abs(shipped(model)(murky(321, 239)).astype(int) - on_torch(model)(murky(321, 239)))
+    # Their gains of 5 to 20 multiply the fraction of a level by which the two surveys differ.
+    assert difference.mean() < 1.2 and np.percentile(difference, 99.9) <= 4
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [(321, 239), (1280, 720), (801, 601)])
 def test_each_stage_of_the_student_agrees_on_both_backends(murky, size):
@@ -67,6 +74,15 @@ def test_each_stage_of_the_student_agrees_on_both_backends(murky, size):
         results.append([backend.download(image, np.uint8).astype(int) for image in images])
     for tuned, defined in zip(*results, strict=True):
         assert np.percentile(np.abs(tuned - defined), 99.9) <= 1
+
+
+@pytest.mark.parametrize("size", [(321, 239), (801, 601)])
+def test_moving_snow_is_removed_alike_on_both_backends(shipped, murky, size):
+    streams = shipped("uirnet").stream(), on_torch("uirnet").stream()
+    for stamp in 0, 0.15, 0.3:
+        frame = DriftingSnow().over(murky(*size), stamp)
+        tuned, defined = (stream(frame, stamp).astype(int) for stream in streams)
+    assert np.abs(tuned - frame).max() > 30 and np.percentile(np.abs(tuned - defined), 99.9) <= 1
 
 
 @pytest.mark.parametrize("size", [(200, 200), (201, 90), (555, 431)])

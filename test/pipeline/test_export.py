@@ -26,7 +26,9 @@ def test_the_graph_gives_what_the_enhancer_gives(shipped, murky, tmp_path, model
     assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     frame = murky(width, height)
     image = frame.transpose(2, 0, 1)[None] / np.float32(255)
-    (result,) = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(["enhanced"], {"image": image})
+    (result,) = onnxruntime.InferenceSession(tmp_path / "m.onnx", providers=["CPUExecutionProvider"]).run(
+        ["enhanced"], {"image": image}
+    )
     difference = np.abs(255 * result[0].transpose(1, 2, 0) - shipped(model)(frame))
     # Where a correction follows a restoration, its gain multiplies that one's level of rounding.
     assert difference.mean() < 0.6 and np.percentile(difference, 99.9) < (

@@ -8,7 +8,6 @@ from training.optimisers import orthogonalised, rate_at
 from training.pairs import open_sets
 from training.recipe import Optimiser
 from training.run import new_network
-from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.networks.correction import blur
 
 IMAGE = torch.rand(2, 3, 36, 36, generator=torch.Generator().manual_seed(0))
@@ -29,11 +28,9 @@ def test_dissimilarity_is_zero_for_equal_pictures():
     assert block_dissimilarity(blur(IMAGE), IMAGE) > 0.3
 
 
-def test_the_perceptual_loss_grows_with_the_damage():
-    try:
-        loss = PerceptualLoss("vgg16")
-    except EnhanceError as error:
-        pytest.skip(f"VGG-16 cannot be downloaded here: {error}")
+@pytest.mark.slow
+def test_the_perceptual_loss_grows_with_the_damage(vgg16):
+    loss = PerceptualLoss("vgg16")
     assert 0 == loss(IMAGE, IMAGE) < loss(IMAGE.lerp(blur(IMAGE), 0.2), IMAGE) < loss(blur(IMAGE), IMAGE)
 
 

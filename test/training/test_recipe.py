@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from training.degrade import check_steps
 from training.distil import plan
 from training.recipe import Recipe, load_recipe, recipe_names
-from training.run import new_network
+from training.run import first_stage, new_network
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.pipeline.catalog import shipped_weights
 from uw_enhance_ros.pipeline.weights import read_card
@@ -15,8 +15,9 @@ from uw_enhance_ros.pipeline.weights import read_card
 @pytest.mark.parametrize("name", recipe_names())
 def test_every_recipe_builds_its_network_and_never_names_test_data(name):
     recipe = load_recipe(name)
+    first = first_stage(recipe) if recipe.pretraining else recipe
     with torch.device("cpu" if recipe.start else "meta"):
-        network = new_network(recipe)
+        network = new_network(first)
     assert network.restores or network.corrects
     for source in [*recipe.sources.values(), *recipe.validation.values()]:
         check_steps(source.degrade | source.overlay)

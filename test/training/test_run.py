@@ -4,6 +4,7 @@ import sys
 import time
 from pathlib import Path
 
+import av
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -11,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training.distil import distil
 from training.loop import Machine
 from training.recipe import load_recipe
+from training.recordings import pictures_in
 from training.run import split_off_pretraining, train
 from uw_enhance_ros import EnhanceError, Enhancer
 from uw_enhance_ros.pipeline.weights import load_network, read_card
@@ -113,7 +115,10 @@ def test_distillation_runs_every_stage_and_resumes_from_any(pairs, tmp_path, cap
             "sampling": {"pixel_window": 64},
             "batch": 4,
             "steps": 2,
-            "distillation": {"teachers": {task: {"steps": 2} for task in tasks}, "hints": {"steps": 25}},
+            "distillation": {
+                "teachers": {task: {"steps": 2, "sources": None} for task in tasks},
+                "hints": {"steps": 25, "sources": None},
+            },
         }
     )
     distil(recipe, pairs, tmp_path, CPU, only=[f"teacher-{task}" for task in tasks])
@@ -125,3 +130,20 @@ def test_distillation_runs_every_stage_and_resumes_from_any(pairs, tmp_path, cap
     hint_losses = [float(loss) for loss in re.findall(r"loss ([\d.]+)", output.split("training student")[0])]
     assert hint_losses[-1] < hint_losses[0]
     assert load_network(tmp_path / "model.safetensors").restores
+
+
+@pytest.mark.slow
+def test_snow_removal_is_adapted_from_a_video(murky, tmp_path):
+    with av.open(str(tmp_path / "dive.mp4"), "w") as video:
+        track = video.add_stream("mpeg4", rate=10, width=96, height=80)
+        for seed in range(12):
+            video.mux(track.encode(av.VideoFrame.from_ndarray(murky(96, 80, seed), format="rgb24")))
+        video.mux(track.encode())
+    frames = pictures_in(tmp_path / "dive.mp4", tmp_path / "run")
+    assert len(list(frames.iterdir())) == 12
+    model = train(load_recipe("finetune-snow", ["steps=3", "batch=4"]), frames, tmp_path / "run", CPU)
+    before, after = (load_network(name).state_dict() for name in ("uirnet", model))
+    assert {name.split(".")[0] for name in after if not after[name].equal(before[name])} == {
+        "stages",
+        "motion",
+    }

@@ -1,6 +1,6 @@
 """The steps that recipes name to turn a pair of pictures into another pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 from numpy.random import Generator
@@ -54,11 +54,13 @@ STEPS: dict[str, Step] = {
     "varied_msrb": particles(specks.varied_msrb),
     "spots": particles(snow.light_spots),
     "real_snow": particles(snow.real_particles),
+    "dim_snow": particles(snow.dim_particles),
     "video_snow": on_input(specks.video_snow),
     "falling_snow": particles(snow.falling_snow),
     "rain": particles(snow.rain),
     "other_water": on_both(colours.other_water),
     "two_lights": on_both(colours.two_lights),
+    "unlit": on_both(lambda rgb, rng: colours.darken(colours.darken(rgb, rng), rng)),
     "night": on_both(colours.darken),
     "blank": on_both(scenes.blank),
     "closer": on_both(scenes.closer),
@@ -81,9 +83,9 @@ STEPS: dict[str, Step] = {
 }
 
 
-def check_steps(steps: dict[str, float]) -> None:
-    if unknown := [name for name in steps if name not in STEPS]:
-        raise EnhanceError(f"unknown degradation {unknown[0]!r}: choose from {', '.join(STEPS)}")
+def check_steps(steps: dict[str, float], known: Collection[str] = STEPS) -> None:
+    if unknown := [name for name in steps if name not in known]:
+        raise EnhanceError(f"unknown degradation {unknown[0]!r}: choose from {', '.join(known)}")
 
 
 def degrade(source: Frame, target: Frame, steps: dict[str, float], rng: Generator) -> Pair:

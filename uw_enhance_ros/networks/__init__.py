@@ -21,9 +21,10 @@ LIMITS = {
 
 
 def _check_sizes(config: dict[str, Any]) -> None:
-    widths = config.get("widths", (1, 1))
-    if not isinstance(widths, list | tuple) or not 2 <= len(widths) <= 8:
+    lists = config.get("widths", (1, 1)), config.get("motion_widths") or (1, 1)
+    if not all(isinstance(widths, list | tuple) and 2 <= len(widths) <= 8 for widths in lists):
         raise ValueError("widths must list from 2 to 8 numbers")
+    widths = [*lists[0], *lists[1]]
     sizes = [(name, config[name], most) for name, most in LIMITS.items() if config.get(name) is not None]
     for name, value, most in [*sizes, *(("widths", width, 4096) for width in widths)]:
         if not isinstance(value, int) or not 1 <= value <= most:

@@ -1,5 +1,6 @@
 """UIR-Net: a channel residual prior and unrolled proximal gradient descent, for marine snow."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from uw_enhance_ros.correction import EVIDENCE, LEVEL_SCALE, MOTION_FOLD
 from uw_enhance_ros.networks.base import Network
 from uw_enhance_ros.networks.correction import zeroed
 from uw_enhance_ros.networks.proximal import Handover, ProximalUNet, SlimBlock, conv3
@@ -27,6 +29,8 @@ class UIRConfig:
     #: The network sees each square of this many pixels a side as one position.
     fold: int = 1
     working_pixels: int | None = None
+    #: The widths of one more stage, which runs instead of the others when there are earlier frames.
+    motion_widths: Sequence[int] | None = None
 
 
 def channel_residual(image: Tensor) -> Tensor:
@@ -124,11 +128,30 @@ class Stage(nn.Module):
         return observed + self.to_image(x), x, handover
 
 
+class MotionStage(nn.Module):
+    """Steps from a picture without its new light, and then decides how much of that light is snow."""
+
+    def __init__(self, widths: Sequence[int]) -> None:
+        super().__init__()
+        self.cells = MOTION_FOLD**2
+        self.gradient = GradientStep(self.cells, slim=True)
+        self.embed = nn.Conv2d(EVIDENCE * self.cells, widths[0], 1)
+        self.embed_estimate = nn.Conv2d(self.cells, widths[0], 1, bias=False)
+        self.unet = ProximalUNet(widths, follows=False, slim=True)
+        self.gates = zeroed(nn.Conv2d(widths[0], 2 * self.cells, 1))
+
+    def forward(self, seen: Tensor) -> Tensor:
+        brightness, new_green = seen[:, : self.cells], seen[:, 3 * self.cells : 4 * self.cells]
+        estimate = self.gradient(brightness - new_green, brightness)
+        x = F.leaky_relu(self.embed(seen) + self.embed_estimate(estimate), 0.2)
+        gates = self.gates(self.unet(x, [])[0])
+        # Unbounded in training: a gate that saturates shuts on all snow at once, and never reopens.
+        return gates if self.training else gates.clamp(0, 1)
+
+
 class UIRNet(Network):
     architecture = "uirnet"
     restores = True
-    #: Images are scaled by this inside, which brings faint particles nearer to unit size.
-    SCALE = 8
 
     def __init__(self, config: UIRConfig) -> None:
         super().__init__()
@@ -142,12 +165,20 @@ class UIRNet(Network):
         else:
             self.tile = 384
         self.stages = nn.ModuleList(Stage(config, index) for index in range(config.stages))
+        if widths := config.motion_widths:
+            if widths[0] != widths[1] or not config.working_pixels:
+                raise ValueError("motion_widths needs its first two equal, and working_pixels")
+            self.sees_past, self.motion = True, MotionStage(widths)
+            self.multiple = math.lcm(self.multiple, MOTION_FOLD * 2 ** (len(widths) - 2))
+
+    def gates(self, seen: Tensor) -> Tensor:
+        return self.motion(seen)
 
     def restore_folded(self, folded: Tensor) -> Tensor:
-        observed = (folded - 0.5) * self.SCALE
+        observed = (folded - 0.5) * LEVEL_SCALE
         prior = channel_residual(observed)
         estimate, features = observed, None
         handover: Handover = []
         for stage in self.stages:
             estimate, features, handover = stage(estimate, observed, prior, features, handover)
-        return estimate / self.SCALE + 0.5
+        return estimate / LEVEL_SCALE + 0.5

@@ -7,12 +7,14 @@ from typing import Generic, Protocol, TypeVar
 from numpy.typing import DTypeLike
 
 from uw_enhance_ros.correction import Correction, Traits
-from uw_enhance_ros.frames import Floats, Pixels
+from uw_enhance_ros.frames import Floats, Frame, Pixels
 from uw_enhance_ros.pipeline.survey import Survey
 
 #: A frame in a backend's own form, on its device.
 Image = TypeVar("Image")
 Corrector = Callable[[Survey], Correction[Floats]]
+#: Takes the present frame at its working size, and gives the earlier ones. None leaves the frame as it is.
+Recall = Callable[[Frame], list[Frame] | None]
 
 
 class LoadedNetwork(Protocol, Generic[Image]):
@@ -22,7 +24,8 @@ class LoadedNetwork(Protocol, Generic[Image]):
 
     def predict(self, survey: Survey) -> Correction[Floats]: ...
 
-    def restore(self, image: Image) -> Image: ...
+    def restore(self, image: Image, recall: Recall | None = None) -> Image:
+        """Without `recall`, the image is cleaned as a still."""
 
 
 class Backend(Protocol[Image]):

@@ -122,7 +122,7 @@ class Enhancer:
 
     def __call__(self, rgb: AnyFrame) -> AnyFrame:
         """The enhanced still, in a new array of the same shape and dtype."""
-        return self.stream(smoothing=0)(rgb, 0)
+        return cast(AnyFrame, self.stream(smoothing=0)._next([rgb], 0, still=True)[0])
 
     def stream(self, *, smoothing: float = 1.0) -> "Stream":
         """A stream for one camera or stereo pair. It shares this enhancer's weights, strength and mask."""
@@ -130,7 +130,10 @@ class Enhancer:
 
     def warm_up(self) -> None:
         """Compile and run everything once, so that the first real frame is not slow."""
-        self._chain.start()([np.zeros(WARM_UP_SHAPE, np.uint8)], [Scene()], Moment())
+        run, frame = self._chain.start(), np.zeros(WARM_UP_SHAPE, np.uint8)
+        # The second frame of a stream is the first with a past.
+        for moment in Moment(still=False), Moment(still=False, elapsed=1, smoothing=1):
+            run([frame], [find_scene(frame, None)], moment)
 
 
 class Stream:
@@ -171,7 +174,7 @@ class Stream:
         """Both eyes of a stereo pair, with one correction unless they clearly disagree."""
         return cast(tuple[AnyFrame, AnyFrame], tuple(self._next([left, right], stamp)))
 
-    def _next(self, frames: Sequence[Pixels], stamp: float) -> list[Pixels]:
+    def _next(self, frames: Sequence[Pixels], stamp: float, *, still: bool = False) -> list[Pixels]:
         for frame in frames:
             check_rgb(frame, deep=True)
         if not isinstance(stamp, Real) or not math.isfinite(stamp):
@@ -185,6 +188,7 @@ class Stream:
         inside = [np.ascontiguousarray(frame[scene.box]) for frame, scene in zip(frames, scenes, strict=True)]
         self.eyes_agree = len(frames) == 1 or eyes_agree(inside, scenes, agreed=self.eyes_agree)
         moment = Moment(
+            still=still,
             elapsed=self._elapsed(frames, float(stamp)),
             smoothing=self._smoothing,
             hold=self.hold,

@@ -10,6 +10,10 @@ from uw_enhance_ros.correction import PATCH, PATCHES
 
 #: Shrinking averages a particle with its surroundings, so it may be this much brighter than it seemed.
 PEAK_ALLOWANCE = 2
+#: A network that sees the past makes no pixel of a still brighter than all in a square of this side.
+CEILING_WINDOW = 5
+#: In a stream, nothing wider than this is taken away, so a dark swimmer leaves no ghost on a pale floor.
+WIDEST_PARTICLE = 27
 #: This bounds a sliver of a frame, which padding would otherwise multiply.
 LONGEST_WORKING_SIDE = 4096
 

@@ -48,10 +48,16 @@ def _draw(light: NDArray[np.float32], particles: Particles) -> None:
                     light[y, x, channel] += value * particle[RED + channel]
 
 
+def light_of(particles: Particles, height: int, width: int) -> NDArray[np.float32]:
+    """What the particles add to a picture, in 0..1."""
+    light = np.zeros((height, width, 3), np.float32)
+    _draw(light, particles)
+    return light
+
+
 def add_particles(rgb: Bytes, particles: Particles, *, ringing: float = 0, ring_width: float = 1.5) -> Bytes:
     """`ringing` is a video camera's edge enhancement, which draws a dark halo around each particle."""
-    light: Any = np.zeros(rgb.shape, np.float32)
-    _draw(light, particles)
+    light: Any = light_of(particles, rgb.shape[0], rgb.shape[1])
     if ringing:
         light = cv2.GaussianBlur(light, (0, 0), 0.7)
         edges = (light - cv2.GaussianBlur(light, (0, 0), ring_width)).mean(axis=2, keepdims=True)
@@ -95,6 +101,18 @@ SPECK = Kind(size=(0.6, 2.2), peak=(0.06, 0.7), edge=(0.3, 0.9), aspect=(0.6, 1)
 FLAKE = Kind(size=(2, 5), peak=(0.1, 0.6), edge=(0.2, 0.7), aspect=(0.5, 1), rimmed=0.1, roughness=0.4)
 STREAK = Kind(size=(8, 24), peak=(0.05, 0.55), edge=(0.5, 0.9), rimmed=0)
 DISC = Kind(size=(5, 16), peak=(0.04, 0.25), edge=(0.08, 0.5), aspect=(0.85, 1))
+MOTE = Kind(size=(0.6, 2.2), peak=(0.015, 0.12), edge=(0.6, 1), aspect=(0.6, 1), rimmed=0)
+GLOW = Kind(size=(2, 7), peak=(0.015, 0.16), edge=(0.4, 1), aspect=(0.55, 1), rimmed=0)
+
+
+def dim_particles(height: int, width: int, rng: np.random.Generator) -> Particles:
+    """Dense, soft and faint, as most snow is under a vehicle's lamps."""
+    kinds = ((MOTE, 3000), (GLOW, 400))
+    particles = np.vstack(
+        [kind.scatter(most * rng.random() ** 2, height, width, rng) for kind, most in kinds]
+    )
+    particles[:, RED:] *= rng.uniform(0.5, 1.5) * rng.uniform((0.7, 0.9, 0.6), 1)
+    return particles
 
 
 def msrb_particles(task: int, height: int, width: int, rng: np.random.Generator) -> Particles:
@@ -172,12 +190,12 @@ class DriftingSnow:
 
     def __init__(self, seed: int = 0, density: float = 1.0) -> None:
         rng = np.random.default_rng(seed)
-        kinds = ((SPECK, 220), (FLAKE, 20), (DISC, 5))
+        kinds = ((SPECK, 120), (FLAKE, 15), (DISC, 5), (MOTE, 600), (GLOW, 80))
         self._particles = np.vstack(
             [kind.scatter(density * n, self.HEIGHT, self.WIDTH, rng) for kind, n in kinds]
         )
         nearness = np.sqrt(self._particles[:, LENGTH, None])
-        self._velocity = nearness * rng.normal((-7, 13), 4, (len(self._particles), 2))
+        self._velocity = nearness * rng.normal((-18, 32), 10, (len(self._particles), 2))
 
     def over(self, rgb: Bytes, seconds: float) -> Bytes:
         height, width = rgb.shape[:2]

@@ -27,6 +27,7 @@ class Eye(Generic[Image]):
 class Moment:
     """How a frame follows the one before it. The defaults are a still's."""
 
+    still: bool = True
     #: Seconds since that frame. Infinite at a start, a jump in time or a change of size.
     elapsed: float = math.inf
     smoothing: float = 0.0

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic
 
 from uw_enhance_ros.pipeline.backend import Backend, Image, LoadedNetwork
 from uw_enhance_ros.pipeline.catalog import find_weights
+from uw_enhance_ros.pipeline.past import Past
 from uw_enhance_ros.pipeline.stages import Eye, Moment, Stage, Step
 from uw_enhance_ros.pipeline.stages.correcting import Correcting
 
@@ -15,10 +17,15 @@ class Restoring(Generic[Image]):
     network: LoadedNetwork[Image]
 
     def start(self) -> Step[Image]:
-        return self
+        network, pasts = self.network, (Past(), Past())
 
-    def __call__(self, eyes: Sequence[Eye[Image]], moment: Moment) -> list[Image]:
-        return [self.network.restore(eye.image) for eye in eyes]
+        def step(eyes: Sequence[Eye[Image]], moment: Moment) -> list[Image]:
+            if moment.still or not network.traits.sees_past:
+                return [network.restore(eye.image) for eye in eyes]
+            recalls = (partial(past.recall, elapsed=moment.elapsed) for past in pasts)
+            return [network.restore(eye.image, recall) for eye, recall in zip(eyes, recalls, strict=False)]
+
+        return step
 
 
 def open_stages(model: str, backend: Backend[Image]) -> list[Stage[Image]]:

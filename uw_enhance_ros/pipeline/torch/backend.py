@@ -1,4 +1,4 @@
-"""The backend for CUDA. A frame stays on the device from upload to download; only its survey comes back."""
+"""The backend for CUDA. A frame stays on the device from upload to download; only small copies come back."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from uw_enhance_ros.correction import Correction
 from uw_enhance_ros.frames import Floats, Pixels
 from uw_enhance_ros.networks import Network
 from uw_enhance_ros.networks.correction import apply_correction
+from uw_enhance_ros.pipeline.backend import Recall
 from uw_enhance_ros.pipeline.survey import Survey
 from uw_enhance_ros.pipeline.torch import operations
 from uw_enhance_ros.pipeline.weights import load_network
@@ -27,10 +28,16 @@ class TorchNetwork:
             *(part[0].cpu().numpy() for part in self._network.predict(*(x[None] for x in seen)))
         )
 
-    def restore(self, image: Tensor) -> Tensor:
+    def restore(self, image: Tensor, recall: Recall | None = None) -> Tensor:
+        def aligned(small: Tensor) -> Tensor | None:
+            past = recall(operations.to_frame(small).cpu().numpy()) if recall else None
+            return operations.to_image(torch.tensor(np.dstack(past), device=self._device)) if past else None
+
         # Particles are found at 8 bits, and what is taken away leaves the finer bits alone.
         coarse = operations.to_levels(image)
-        return (image + (operations.restore(self._network, coarse) - coarse)).clamp(0, 1)
+        return (
+            image + (operations.restore(self._network, coarse, aligned if recall else None) - coarse)
+        ).clamp(0, 1)
 
 
 class TorchBackend:

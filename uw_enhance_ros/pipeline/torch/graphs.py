@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from uw_enhance_ros.correction import SURVEY
+from uw_enhance_ros.correction import EVIDENCE, MOTION_FOLD, SURVEY
 from uw_enhance_ros.networks import Network
 from uw_enhance_ros.pipeline.torch.operations import survey
 
@@ -66,4 +66,8 @@ def cpu_graphs(network: Network) -> dict[str, bytes]:
         example = {"folded": torch.zeros(1, 3 * network.fold**2, side, side)}
         axes = {"folded": {2: "height", 3: "width"}}
         graphs["restore"] = to_onnx([network], network.restore_folded, example, dynamic_axes=axes)
+        if network.sees_past:
+            side = 2 * network.multiple // MOTION_FOLD
+            example = {"folded": torch.zeros(1, EVIDENCE * MOTION_FOLD**2, side, side)}
+            graphs["gates"] = to_onnx([network], network.gates, example, dynamic_axes=axes)
     return graphs

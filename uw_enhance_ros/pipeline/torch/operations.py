@@ -10,7 +10,14 @@ from torch.nn import functional as F
 
 from uw_enhance_ros.correction import SURVEY, THUMBNAIL
 from uw_enhance_ros.networks import Network
-from uw_enhance_ros.pipeline.geometry import PEAK_ALLOWANCE, area_taps, patch_lines, working_size
+from uw_enhance_ros.pipeline.geometry import (
+    CEILING_WINDOW,
+    PEAK_ALLOWANCE,
+    WIDEST_PARTICLE,
+    area_taps,
+    patch_lines,
+    working_size,
+)
 
 TILE_OVERLAP = 96
 
@@ -63,6 +70,10 @@ def _shrink(image: Tensor, height: int, width: int) -> Tensor:
     return (image[..., lines] * weights).sum(dim=3)
 
 
+def _brightest(image: Tensor, side: int) -> Tensor:
+    return F.max_pool2d(F.max_pool2d(image, (1, side), 1, (0, side // 2)), (side, 1), 1, (side // 2, 0))
+
+
 def in_tiles(function: Callable[[Tensor], Tensor], image: Tensor, tile: int) -> Tensor:
     """`function` over overlapping tiles that fade into each other."""
     height, width = image.shape[2:]
@@ -87,25 +98,40 @@ def in_tiles(function: Callable[[Tensor], Tensor], image: Tensor, tile: int) -> 
     return total.div_(weights)
 
 
-def restore(network: Network, image: Tensor) -> Tensor:
-    """The restored image, at any size."""
+def restore(
+    network: Network, image: Tensor, recall: Callable[[Tensor], Tensor | None] | None = None
+) -> Tensor:
+    """The restored image, at any size. `recall` is the backend's Recall, with the past along the channels."""
 
     def padded(part: Tensor) -> Tensor:
         height, width = (int(length) for length in part.shape[2:])
         grown = F.pad(part, (0, -width % network.multiple, 0, -height % network.multiple), mode="replicate")
         with torch.autocast("cuda", dtype=torch.float16, enabled=part.is_cuda):
-            restored = network.restore(grown)[..., :height, :width].float().clamp(0, 1)
-        if side := network.floor_window:
-            across = F.max_pool2d(-part, (1, side), 1, (0, side // 2))
-            restored = restored.maximum(-F.max_pool2d(across, (side, 1), 1, (side // 2, 0)))
+            restored = (
+                network.restore_moving(grown[:, :3], grown[:, 3:]) if recall else network.restore(grown)
+            )
+        restored = restored[..., :height, :width].float().clamp(0, 1)
+        if recall:
+            restored = restored.maximum(
+                _brightest(-_brightest(-part[:, :3], WIDEST_PARTICLE), WIDEST_PARTICLE)
+            )
+        elif network.floor_window:
+            restored = restored.maximum(-_brightest(-part, network.floor_window))
+        if network.sees_past and not recall:
+            restored = restored.minimum(_brightest(part, CEILING_WINDOW))
         return restored
 
     size = (int(image.shape[2]), int(image.shape[3]))
     working = working_size(*size, network.working_pixels)
+    small = image if working == size else to_levels(_shrink(image, *working))
+    if not recall:
+        clean = to_levels(in_tiles(padded, image, network.tile) if working == size else padded(small))
+    elif (past := recall(small)) is None:
+        return image
+    else:
+        clean = to_levels(padded(torch.cat([small, past], dim=1)))
     if working == size:
-        return to_levels(in_tiles(padded, image, network.tile))
-    small = to_levels(_shrink(image, *working))
-    clean = to_levels(padded(small))
+        return clean
     background = F.interpolate(clean, size=size, mode="bilinear")
     allowed = F.interpolate(PEAK_ALLOWANCE * (small - clean), size=size, mode="bilinear")
     # A pixel moves towards the background and never past it, so removal leaves no dark hole.
