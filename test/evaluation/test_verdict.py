@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from uw_enhance_ros.evaluation.methods import RAW, Method
+from uw_enhance_ros.evaluation.methods import RAW, Method, load_models
 from uw_enhance_ros.evaluation.sampling import Selection, open_excerpts
 from uw_enhance_ros.evaluation.scoring import score_excerpt
 from uw_enhance_ros.evaluation.section import sum_up
@@ -162,3 +162,18 @@ def test_a_picture_for_trackers_is_not_offered_to_people(murky_clip):
     found = verdicts(murky_clip, replace(RESTORE, for_viewing=False), sequence=True)
     assert (found["viewing"].winner, found["viewing"].command) == ("raw", None)
     assert found["tracking"].winner == "restore"
+
+
+@pytest.mark.slow
+def test_track_wins_on_noisy_murk_though_it_smooths_the_noise(tmp_path, save, pan):
+    rng = np.random.default_rng(0)
+    frames = [rng.normal(0.12 * rgb + VEIL, 6).clip(0, 255).astype(np.uint8) for rgb in pan(10, 0, 320, 240)]
+    found = section(save(tmp_path, frames), *load_models(["track"]), sequence=True)
+    assert found.figures["track"]["sharpness"].value < 0.85 * found.figures["raw"]["sharpness"].value
+    assert found.verdicts["tracking"].command.endswith("enhance.launch.py model:=track")
+
+
+@pytest.mark.slow
+def test_the_pumping_of_the_lsui_weights_shows_on_real_footage(data):
+    found = section(data / "vehicle/clips/green_buoys.mp4", *load_models(["dembff-lsui"]), frames=12)
+    assert "pumps over seconds" in found.verdicts["viewing"].effects["dembff-lsui"].losses

@@ -32,6 +32,8 @@ class Check(NamedTuple):
     relative_margin: float = 0
     quantile: float | None = None
     """Of the gains. None takes their mean."""
+    ceiling: float = np.inf
+    """Higher scores count as this."""
 
 
 _KEEP_RAW = "Keep the raw image."
@@ -79,8 +81,9 @@ _TRACKING = (
     *_COUNTS,
     Check("markers", 1, "more markers read", "fewer markers read", 0.05, 0.1),
     Check("poor", -1, "fewer frames too poor to track", "more frames too poor to track", margin=5),
-    # Blur can add matches on noisy frames, while it makes each one less precise.
-    _SHARPNESS,
+    # Blur can add matches on noisy frames, while it makes each one less precise. Sharpness over the
+    # ceiling is mostly noise, which a tracker is better without.
+    _SHARPNESS._replace(ceiling=2),
 )
 
 
@@ -161,9 +164,9 @@ def _verdict(scored: ScoredExcerpt, helpers: list[str], detail: str, effects: di
 def _effects(scored: ScoredExcerpt, checks: Sequence[Check], methods: Iterable[str]) -> dict[str, Effects]:
     effects = {method: Effects() for method in methods if method != RAW.name}
     for check in checks:
-        raw = scored.column(RAW.name, check.score)
+        raw = np.minimum(scored.column(RAW.name, check.score), check.ceiling)
         for method, found in effects.items():
-            gains = check.better * (scored.column(method, check.score) - raw)
+            gains = check.better * (np.minimum(scored.column(method, check.score), check.ceiling) - raw)
             gain = estimate(gains, block=scored.block_for(check.score), quantile=check.quantile)
             if gain is None or abs(gain.value) < max(check.margin, check.relative_margin * np.nanmean(raw)):
                 continue
