@@ -20,7 +20,7 @@ Strength = Annotated[
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", "-m", help="A model, weights file or chain; repeatable. Default: all shipped."),
+    typer.Option("--model", "-m", help="A model, weights file or chain; repeatable. Default: the main ones."),
 ]
 Threads = Annotated[
     int | None, typer.Option(min=THREADS[0], max=THREADS[1], help="CPU threads for every method.")
