@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.messages import Decoder, RgbConverter, image_fields, is_depth
+from uw_enhance_ros.messages import Decoder, image_fields, is_depth, rgb_of
 from uw_enhance_ros.messages.raw import LAYOUTS
 
 ORANGE = (200, 120, 40)
@@ -267,7 +267,7 @@ def test_nv24_agrees_with_ffmpeg(padding, whole_step):
     message.step *= 3 if whole_step else 1
     picture = Decoder().decode(message)
     assert picture.encoding == "bgr8"
-    assert distance(picture, RgbConverter()(av.VideoFrame.from_ndarray(yuv, "yuv444p"))) <= 1
+    assert distance(picture, rgb_of(av.VideoFrame.from_ndarray(yuv, "yuv444p"))) <= 1
 
 
 def test_the_letter_case_of_an_encoding_does_not_matter():

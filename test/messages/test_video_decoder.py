@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uw_enhance_ros import EnhanceError
-from uw_enhance_ros.messages import Decoder, RgbConverter, VideoDecoder, is_video, stamp_ns, video
+from uw_enhance_ros.messages import Decoder, VideoDecoder, is_video, rgb_of, stamp_ns, video
 
 CODECS = ["h264", "h265"]
 
@@ -115,7 +115,7 @@ def test_colours_follow_the_matrix_and_range(colorspace, color_range, yuv):
     planes = np.repeat(np.uint8(yuv), (256, 64, 64)).reshape(24, 16)
     frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
     frame.colorspace, frame.color_range = colorspace, color_range
-    assert np.abs(RgbConverter()(frame) - np.array([200, 120, 40])).max() <= 2
+    assert np.abs(rgb_of(frame) - np.array([200, 120, 40])).max() <= 2
 
 
 def test_ten_bits_stay_deep(video_camera):

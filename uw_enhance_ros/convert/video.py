@@ -19,9 +19,8 @@ from uw_enhance_ros.media.photo import oriented
 from uw_enhance_ros.media.video import CODEC_OPTIONS, Format, TrackWriter, format_of, new_container
 from uw_enhance_ros.media.video_reader import VideoReader
 from uw_enhance_ros.media.video_track import Track, top_field_first
+from uw_enhance_ros.messages.yuv import MATRICES
 
-# Those of FFmpeg's AVColorSpace that it can write. 2 is unspecified: players guess, so it must stay so.
-KEPT_MATRICES = (1, 2, 4, 5, 6, 7, 9)
 BATCH_PACKETS = 100  # the sound may go on long after the picture
 
 
@@ -49,7 +48,7 @@ class Lane:
             template=source if same_codec else None,
         )
         codec = self.writer.codec
-        if first.colorspace in KEPT_MATRICES:
+        if first.colorspace in MATRICES:  # even "unspecified": players guess, so it must stay so
             codec.colorspace = first.colorspace
         codec.color_primaries, codec.color_trc = first.color_primaries, first.color_trc
         if keeps_form:
@@ -121,6 +120,7 @@ def transcode(source: Path, draft: Path, job: Job, enhancer: Enhances, *, has_si
                         job.advance()
             for lane in lanes.values():
                 lane.writer.finish()
+                lane.writer.name_resized(source, job.findings)
             copies.finish()
         reader.finish()
         name_lost_tags(reader, draft)

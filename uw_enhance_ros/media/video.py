@@ -11,15 +11,15 @@ import av
 import numpy as np
 from av.codec.context import Flags
 from av.container import OutputContainer
-from av.video.reformatter import VideoReformatter
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Pixels
+from uw_enhance_ros.media.camera import Findings
 from uw_enhance_ros.media.video_clock import LONGEST_PAUSE
+from uw_enhance_ros.messages import yuv
 
 DEFAULT_RATE = 30.0
 BT601 = 6  # FFmpeg's AVCOL_SPC_SMPTE170M
-ACCURATE = 0x40002  # SWS_BILINEAR | SWS_ACCURATE_RND
 # Cameras write tags that are not UTF-8. PyAV 19 copes by itself, and no longer has the option.
 ANY_TEXT: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__[:2]) < 19 else {}
 
@@ -114,7 +114,7 @@ class TrackWriter:
         )
         codec.colorspace, codec.color_range = BT601, av.video.reformatter.ColorRange.MPEG
         codec.thread_type = "AUTO"
-        self._reformatter = VideoReformatter()
+        self._resized = 0  # frames
         self._tick = -1
 
     def interlace(self, *, top_first: bool) -> None:
@@ -125,19 +125,22 @@ class TrackWriter:
     def write(self, rgb: Pixels, seconds: float | Fraction, *, fields: av.VideoFrame | None = None) -> None:
         """Show a frame at this time. It is interlaced as `fields` is."""
         codec = self.codec
-        frame = av.VideoFrame.from_ndarray(rgb, "rgb24" if rgb.dtype == np.uint8 else "rgb48le")
-        if fields is not None:
-            # PyAV cannot set the field order, but a converted frame inherits it.
-            frame = fields.reformat(frame.width, frame.height, frame.format.name)
-            frame.to_ndarray()[:] = rgb
+        if fields is None:
+            frame = av.VideoFrame(codec.width, codec.height, cast(str, codec.pix_fmt))
+        else:  # PyAV cannot set the field order, but a converted frame inherits it
+            frame = fields.reformat(codec.width, codec.height, "gray").reformat(format=codec.pix_fmt)
             frame.pict_type = av.video.frame.PictureType.NONE
-        frame.colorspace = codec.colorspace  # the matrix to convert with
-        frame = self._reformatter.reformat(
-            frame, codec.width, codec.height, codec.pix_fmt, interpolation=ACCURATE, dst_color_range="MPEG"
-        )
+        frame.colorspace, frame.color_range = codec.colorspace, codec.color_range
+        yuv.fill(frame, rgb)
+        self._resized += rgb.shape[:2] != (codec.height, codec.width)
         frame.pts = self._tick = max(self._tick + 1, round(seconds / self._time_base))
         frame.time_base = self._time_base
         self._mux(frame)
+
+    def name_resized(self, source: Path, findings: Findings) -> None:
+        if self._resized:
+            size = f"{self.codec.width}x{self.codec.height}"
+            findings.note(f"{source}: {self._resized} frame(s) of another size are scaled to {size}")
 
     def finish(self) -> None:
         self._mux(None)
@@ -156,18 +159,18 @@ class VideoWriter:
         self._form, self._rate = format_of(Path(path)), rate
         self._closing = ExitStack()
         self._container = self._closing.enter_context(new_container(Path(path), self._form))
-        self._track: TrackWriter | None = None
+        self.track: TrackWriter | None = None
         self._stamp = self._seconds = 0.0
 
     def write(self, rgb: Pixels, stamp: float) -> None:
         """Where a stamp repeats or jumps, the frame follows the last at the nominal rate."""
-        if self._track is None:
-            self._track = TrackWriter(self._container, self._form, rgb, as_fraction(self._rate))
+        if self.track is None:
+            self.track = TrackWriter(self._container, self._form, rgb, as_fraction(self._rate))
         else:
             step, period = stamp - self._stamp, 1 / self._rate
             self._seconds += step if 0 < step <= LONGEST_PAUSE * max(1, period) else period
         self._stamp = stamp
-        self._track.write(rgb, self._seconds)
+        self.track.write(rgb, self._seconds)
 
     def __enter__(self) -> "VideoWriter":
         return self
@@ -175,8 +178,8 @@ class VideoWriter:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if self._track and error is None:
+        if self.track and error is None:
             with self._closing:
-                self._track.finish()
+                self.track.finish()
         else:
             self._closing.__exit__(kind, error, trace)

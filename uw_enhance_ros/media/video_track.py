@@ -11,7 +11,7 @@ from av.format import Flags
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import Pixels, check_size
 from uw_enhance_ros.media.photo import ORIENTATIONS, oriented
-from uw_enhance_ros.messages import RgbConverter
+from uw_enhance_ros.messages import rgb_of
 from uw_enhance_ros.messages.video import HDR_TRANSFERS
 
 
@@ -33,7 +33,6 @@ class Track:
         self._start: int | None = None
         self._to_skip = lead
         self._seconds = -1 / rate
-        self._to_rgb = RgbConverter()
         stream.codec_context.thread_type = "AUTO"
 
     def decode(self, packet: av.Packet | None) -> Iterator[tuple[av.VideoFrame, Fraction]]:
@@ -67,7 +66,7 @@ class Track:
     def rgb(self, frame: av.VideoFrame, *, deep: bool) -> Pixels:
         """The frame as a player shows it. With `deep`, one of more than 8 bits comes as uint16."""
         check_size(frame.width, frame.height)
-        return oriented(cast(Pixels, self._to_rgb(frame, deep=deep)), self.orientation)
+        return oriented(cast(Pixels, rgb_of(frame, deep=deep)), self.orientation)
 
 
 def is_bare(stream: av.stream.Stream) -> bool:

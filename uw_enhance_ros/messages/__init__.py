@@ -6,7 +6,7 @@ from uw_enhance_ros.messages.decode import Decoder, Picture, is_depth, named_as_
 from uw_enhance_ros.messages.encode import compressed_fields, image_fields, image_size
 from uw_enhance_ros.messages.topics import base_topic, camera_info_topic, compressed_topic, enhanced_topic
 from uw_enhance_ros.messages.types import header_of, stamp_ns
-from uw_enhance_ros.messages.video import DecodedFrame, RgbConverter, VideoDecoder, is_video
+from uw_enhance_ros.messages.video import DecodedFrame, VideoDecoder, is_video, rgb_of
 
 __all__ = [
     "BitDepth",
@@ -14,7 +14,6 @@ __all__ = [
     "Decoder",
     "InfoMatcher",
     "Picture",
-    "RgbConverter",
     "VideoDecoder",
     "base_topic",
     "camera_info_topic",
@@ -27,5 +26,6 @@ __all__ = [
     "is_depth",
     "is_video",
     "named_as_depth",
+    "rgb_of",
     "stamp_ns",
 ]

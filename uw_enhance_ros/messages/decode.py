@@ -12,7 +12,7 @@ from uw_enhance_ros.messages.bit_depth import BitDepth
 from uw_enhance_ros.messages.compressed import read_compressed, source_encoding
 from uw_enhance_ros.messages.raw import LAYOUTS, Layout, read_raw
 from uw_enhance_ros.messages.types import CameraMessage, Samples, format_of, is_raw
-from uw_enhance_ros.messages.video import DecodedFrame, is_video
+from uw_enhance_ros.messages.video import DecodedFrame, is_video, rgb_of
 
 Decodable = CameraMessage | DecodedFrame
 
@@ -63,7 +63,7 @@ class Decoder:
 
     def _read(self, message: Decodable) -> tuple[Samples, Layout]:
         if isinstance(message, DecodedFrame):
-            return message.to_rgb(message.planes, deep=self._deep), LAYOUTS["rgb8"]
+            return rgb_of(message.planes, deep=self._deep), LAYOUTS["rgb8"]
         name = format_of(message)[:60]
         if is_depth(message):
             raise EnhanceError(

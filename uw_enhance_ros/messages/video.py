@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-import cv2
+import numpy as np
 
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.frames import MAX_PIXELS, check_size
@@ -38,8 +38,6 @@ _STILL_CODEC = re.compile("jpe?g|png", re.IGNORECASE)
 _ANNEX_B_START = re.compile(rb"\0\0+\x01")
 _LONGEST_DELAY = 64  # packets; twice the 16 frames, or 32 fields, that a stream may reorder
 _B_FRAME = 3  # FFmpeg's AV_PICTURE_TYPE_B
-_BT601 = (2, 5, 6)  # FFmpeg's AVColorSpace: unspecified, BT470BG and SMPTE170M
-_FULL_RANGE = 2  # AVCOL_RANGE_JPEG
 _UNBIASED = 0x42010  # swscale's POINT, FULL_CHR_H_INT and ACCURATE_RND; its default is a level too dark
 HDR_TRANSFERS = {16: "PQ", 18: "HLG"}  # by FFmpeg's AVColorTransferCharacteristic
 
@@ -55,23 +53,14 @@ def is_video(message: CameraMessage) -> bool:
     return not is_raw(message) and _codec_of(message) is not None
 
 
-class RgbConverter:
-    """Turns one video's frames into RGB, by their own matrix and range. For one thread at a time."""
+def rgb_of(frame: "VideoFrame", *, deep: bool = False) -> Samples:
+    """By its own matrix and range. With `deep`, a frame of over 8 bits is uint16 over the full range."""
+    from uw_enhance_ros.messages import yuv  # Numba, too, is slow to import
 
-    def __init__(self) -> None:
-        from av.video.reformatter import VideoReformatter
-
-        self._reformatter = VideoReformatter()
-
-    def __call__(self, frame: "VideoFrame", *, deep: bool = False) -> Samples:
-        """With `deep`, a frame of over 8 bits comes as uint16 over the full range."""
-        plain = (
-            frame.format.name == "yuv420p" and frame.colorspace in _BT601 and frame.color_range != _FULL_RANGE
-        )
-        if plain and frame.width % 2 == frame.height % 2 == 0:
-            return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)  # several times quicker
-        layout = "rgb48le" if deep and frame.format.components[0].bits > 8 else "rgb24"
-        return self._reformatter.reformat(frame, format=layout, interpolation=_UNBIASED).to_ndarray()
+    deep = deep and frame.format.components[0].bits > 8
+    if yuv.is_planar(frame):
+        return yuv.to_rgb(frame, np.uint16 if deep else np.uint8)
+    return frame.to_ndarray(format="rgb48le" if deep else "rgb24", interpolation=_UNBIASED)
 
 
 class DecodedFrame(NamedTuple):
@@ -79,7 +68,6 @@ class DecodedFrame(NamedTuple):
 
     header: Header
     planes: "VideoFrame"
-    to_rgb: RgbConverter
 
 
 class VideoDecoder:
@@ -160,7 +148,6 @@ class VideoDecoder:
         context.options = {"max_pixels": str(MAX_PIXELS)}
         context.thread_type = "SLICE"  # threads over frames would each add a frame of delay
         self._codec, self._context = codec, context
-        self._to_rgb = RgbConverter()
         return context
 
     def _answer(self, context: "VideoCodecContext", frames: list["VideoFrame"]) -> list[DecodedFrame]:
@@ -179,7 +166,7 @@ class VideoDecoder:
                 self._take_oldest_header(number)
             self._started_at = self._started_at or self._count
             self.patched += frame.is_corrupt
-            answers.append(DecodedFrame(self._unanswered.pop(number), frame, self._to_rgb))
+            answers.append(DecodedFrame(self._unanswered.pop(number), frame))
         if answers and (transfer := HDR_TRANSFERS.get(context.color_trc)):
             raise EnhanceError(f"HDR video ({transfer}) is not supported; set the camera to SDR")
         return answers
