@@ -140,8 +140,8 @@ def test_a_camera_has_one_bit_depth_from_its_dark_first_frame(jazzy, run, tmp_pa
         level
     }
     assert [note.partition(" ")[2] for note in job.findings.notes] == [
-        "is read as 12-bit; --bit-depth overrides that",
         "-> /cam/enhanced/image, in 8 bits",
+        "is read as 12-bit; --bit-depth overrides that",
     ]
     assert next(open_cameras(source)[0].frames(lambda index: index == 0)).rgb.max() == level
     assert next(open_cameras(source, bit_depth=16)[0].frames()).rgb.max() == 3
@@ -223,6 +223,16 @@ def test_no_frame_of_a_stereo_bag_is_dropped(offset, jazzy, run, negative, scene
         assert np.array_equal(results, [255 - scene(place).ravel() for place in places])
     assert np.array_equal(negative.pairs, [(scene(index), scene(index)) for index in range(9)])
     assert job.findings.notes[-1].endswith("4 frame(s) had no partner")
+
+
+def test_stereo_frames_come_in_pairs_with_one_correction(jazzy, run, negative, scene, tmp_path):
+    records = [jazzy.image(f"/{eye}/image", index) for index in range(6) for eye in ("left", "right")]
+    del records[1]  # the right eye starts a frame late
+    job = run(jazzy.write(tmp_path / "dive", records), tmp_path / "out", negative, every=2, side_by_side=True)
+    assert np.array_equal(negative.pairs, [(scene(index), scene(index)) for index in (0, 2, 4)])
+    left, right = (sorted((job.output / f"{eye}_image").iterdir()) for eye in ("left", "right"))
+    assert [path.name[7:] for path in left[1:]] == [path.name[7:] for path in right]
+    assert np.array_equal(cv2.imread(str(right[0]))[..., ::-1], np.hstack([scene(2), ~scene(2)]))
 
 
 def test_both_eyes_have_one_bit_depth(jazzy, run, tmp_path):

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import zstandard
 
-from uw_enhance_ros.convert.bag_lanes import Rig, View
-from uw_enhance_ros.convert.bag_plan import plan_rigs
+from uw_enhance_ros.convert.bag_lanes import Lane, plan_lanes
+from uw_enhance_ros.convert.bag_rigs import Rig, View, plan_rigs
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.overlap import overlapped
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags import metadata
 from uw_enhance_ros.media.bags.bag import ZSTD, Bag, is_zstd_file, ros2_files, storage_suffix
+from uw_enhance_ros.media.bags.cameras import choose_cameras
 from uw_enhance_ros.media.bags.serialization import is_zstd_message
 from uw_enhance_ros.media.bags.storage import Message, Storage
-from uw_enhance_ros.media.bags.tracks import sample_topics
+from uw_enhance_ros.media.bags.tracks import Track, sample_topics
 from uw_enhance_ros.media.output import staged
 
 BATCH_BYTES = 2**20
@@ -34,8 +35,10 @@ def convert_bag(job: Job, enhancer: Enhances) -> None:
     bag = Bag(job.source, job.findings)
     folder = writes_folder(job, bag)
     contents = sample_topics(bag)
-    rigs = plan_rigs(bag, contents, job, enhancer)
-    job.total = sum(lane.source.frames for rig in rigs for lane in rig.lanes)
+    cameras = choose_cameras(bag, contents, job.topics)
+    lanes = plan_lanes(cameras, contents, job)
+    rigs = plan_rigs(bag, cameras, job, enhancer)
+    job.expect(sum(track.frames for track in lanes))
     if strays := bag.strays():
         job.findings.note(f"left out, as no part of the bag: {', '.join(strays)}")
     with staged(job.output, source=bag.path, force=job.force, folder=folder, also=job.other_inputs) as draft:
@@ -47,7 +50,7 @@ def convert_bag(job: Job, enhancer: Enhances) -> None:
             if folder:
                 plain = draft / f"{draft.name}_{len(tallies)}{bag.suffix}"
             tally = metadata.Tally(plain.name, storage.identifier)
-            _copy(storage, plain, rigs, tally, job, last=path == contents.last_file)
+            _copy(storage, plain, lanes, rigs, tally, job, last=path == contents.last_file)
             if pack:
                 tally.name = _pack(plain).name
             tallies.append(tally)
@@ -97,14 +100,13 @@ def writes_folder(job: Job, bag: Bag) -> bool:
 
 
 def _batches(messages: Iterable[Message], rigs: list[Rig], *, last: bool) -> Iterator[Batch]:
-    eyes = {lane.source.name: (rig, eye) for rig in rigs for eye, lane in enumerate(rig.lanes)}
+    rig_of = {track.name: rig for rig in rigs for track in rig.tracks}
     batch, size = [], 0
     for message in messages:
         batch.append(message)
         size += len(message.data)
-        rig, eye = eyes.get(message.topic.name, (None, 0))
-        if rig and rig.lanes[eye].source.holds(message.topic):
-            for views in rig.read(eye, message):
+        if rig := rig_of.get(message.topic.name):
+            for views in rig.read(message):
                 yield Batch(batch, (rig, views))
                 batch, size = [], 0
         if size > BATCH_BYTES or len(batch) > BATCH_MESSAGES:
@@ -123,10 +125,16 @@ def _enhance(batch: Batch) -> Batch:
 
 
 def _copy(
-    storage: Storage, path: Path, rigs: list[Rig], tally: metadata.Tally, job: Job, *, last: bool
+    storage: Storage,
+    path: Path,
+    lanes: dict[Track, Lane],
+    rigs: list[Rig],
+    tally: metadata.Tally,
+    job: Job,
+    *,
+    last: bool,
 ) -> None:
-    lanes = [lane for rig in rigs for lane in rig.lanes]
-    infos = [lane.info for lane in lanes if lane.info]
+    infos = [lane.info for lane in lanes.values() if lane.info]
     listeners = {topic: [info for info in infos if info.source.holds(topic)] for topic in storage.topics}
     with closing(storage.copy(path)) as copy:
 
@@ -136,7 +144,7 @@ def _copy(
                 tally.count(message)
 
         tally.originals = {topic: topic for topic in storage.topics}
-        tally.originals |= {lane.topic: lane.source.topic for lane in lanes}
+        tally.originals |= {lane.topic: lane.source.topic for lane in lanes.values()}
         tally.originals |= {info.topic: info.source.topic for info in infos}
         for topic in tally.originals:
             copy.add(topic)
@@ -147,8 +155,8 @@ def _copy(
                     for info in listeners[message.topic]:
                         info.receive(message)
                         write(info.take())
-                for lane, frame, picture in batch.frames[1] if batch.frames else ():
-                    write(lane.encode(frame, picture))
+                for track, frame, picture in batch.frames[1] if batch.frames else ():
+                    write(lanes[track].encode(frame, picture))
                     tally.packed_messages = is_zstd_message(frame.message)
                     job.advance()
         for info in infos:

@@ -1,18 +1,17 @@
-"""The way of each of a bag's cameras to its new topics."""
+"""The new topics that each of a bag's cameras gets, and their messages."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, Protocol, cast
 
-from uw_enhance_ros.convert.job import Enhances, EnhancesInTurn, Job
+from uw_enhance_ros.convert.job import Job
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.media.bags import serialization
-from uw_enhance_ros.media.bags.cameras import CameraTopics
-from uw_enhance_ros.media.bags.reading import FrameReader, Recorded
+from uw_enhance_ros.media.bags.cameras import CameraTopics, image_topic
+from uw_enhance_ros.media.bags.reading import Recorded
 from uw_enhance_ros.media.bags.storage import Message
-from uw_enhance_ros.media.bags.tracks import Track
-from uw_enhance_ros.media.camera import Findings
+from uw_enhance_ros.media.bags.tracks import Contents, Track
 from uw_enhance_ros.messages import (
     DecodedFrame,
     InfoMatcher,
@@ -20,14 +19,12 @@ from uw_enhance_ros.messages import (
     camera_info_topic,
     compressed_fields,
     compressed_topic,
+    enhanced_topic,
     header_of,
     image_fields,
     stamp_ns,
 )
-from uw_enhance_ros.messages.pairing import Pairer
 from uw_enhance_ros.messages.types import Stamped, format_of
-
-SLOWEST_RATE = 1.0  # frames a second, for pairing eyes whose rate is unknown
 
 
 class InfoLane:
@@ -56,8 +53,8 @@ class InfoLane:
 class Lane:
     """One camera's topic, and those that are made from it."""
 
-    def __init__(self, camera: CameraTopics, base: str, reader: FrameReader) -> None:
-        self.source, self.reader = camera.images, reader
+    def __init__(self, camera: CameraTopics, base: str) -> None:
+        self.source = camera.images
         self._raw = serialization.type_of(self.source.topic) == serialization.IMAGE
         like = self.source.topic if self._raw else serialization.as_compressed_image(self.source.topic)
         self.topic = replace(like, name=base if self._raw else compressed_topic(base))
@@ -77,81 +74,31 @@ class Lane:
         return [image, *self.info.take()]
 
 
-class View(NamedTuple):
-    """One camera's frame on its way through the enhancer."""
+def plan_lanes(cameras: list[CameraTopics], contents: Contents, job: Job) -> dict[Track, Lane]:
+    """Raises EnhanceError if a new topic's name is taken."""
+    bases = _name_outputs(cameras, contents, job.name)
+    lanes = {}
+    sources: dict[str, str] = {}  # by the new topic
+    for camera in cameras:
+        track, base = camera.images, bases[camera.images]
+        has_info = base in sources or compressed_topic(base) in sources  # from another of its forms
+        lane = lanes[track] = Lane(camera._replace(info=None) if has_info else camera, base)
+        if sources.setdefault(lane.topic.name, track.name) != track.name:
+            raise EnhanceError(f"{sources[lane.topic.name]} and {track.name} are one camera; choose one")
+        job.findings.note(f"{track.name} -> {lane.topic.name}" + (", in 8 bits" if track.deep else ""))
+    return lanes
 
-    lane: Lane
-    frame: Recorded
-    picture: Picture
 
-
-class _Stream(EnhancesInTurn, Protocol):
-    eyes_agree: bool
-
-
-class Rig:
-    """The cameras that share a correction: one, or the two eyes of a stereo pair."""
-
-    def __init__(self, lanes: Sequence[Lane], job: Job, enhancer: Enhances) -> None:
-        self.lanes = lanes
-        self._stream = cast(_Stream, enhancer.stream(smoothing=job.smoothing))
-        self._ready: list[dict[int, Recorded]] = []  # by eye
-        self._pairer: Pairer[Recorded] = Pairer(lambda eye, frame: self._ready.append({eye: frame}))
-        self._disagreed = 0  # pairs whose eyes differed too much for one correction
-        self._half_period_ns = 0.5e9 / max(lane.source.rate or SLOWEST_RATE for lane in lanes)
-
-    def read(self, eye: int, message: Message) -> list[list[View]]:
-        """The frames that can now be enhanced, grouped by the moment that they show."""
-        self._add(eye, self.lanes[eye].reader.read(message))
-        return self._take()
-
-    def flush(self) -> list[list[View]]:
-        for eye, lane in enumerate(self.lanes):
-            self._add(eye, lane.reader.flush())
-        self._pairer.drain()
-        return self._take()
-
-    def report(self, findings: Findings) -> None:
-        for lane in self.lanes:
-            lane.reader.report()
-        if self.lanes[1:]:
-            left, right = (lane.source.name for lane in self.lanes)
-            findings.note(f"{left} and {right} are a stereo pair, with one correction")
-            if alone := self._pairer.unpaired:
-                findings.note(f"{left} and {right}: {alone} frame(s) had no partner")
-            if self._disagreed:
-                findings.note(
-                    f"{left} and {right}: {self._disagreed} pair(s) differed too much for one correction"
-                )
-
-    def enhance(self, views: list[View]) -> list[View]:
-        first, last = views[0].picture.rgb, views[-1].picture.rgb
-        seconds = views[0].frame.moment_ns / 1e9  # rounded as in the node, so that both smooth alike
-        # An eye without its partner stands for both, so that the smoothing carries on.
-        results = (
-            self._stream.pair(first, last, seconds) if self.lanes[1:] else [self._stream(first, seconds)]
-        )
-        self._disagreed += len(views) == 2 and not self._stream.eyes_agree
-        return [
-            view._replace(picture=view.picture._replace(rgb=rgb))
-            for view, rgb in zip(views, results, strict=False)
-        ]
-
-    def _add(self, eye: int, frames: list[Recorded]) -> None:
-        for frame in frames:
-            if len(self.lanes) == 1:
-                self._ready.append({eye: frame})
-            elif pair := self._pairer.add(eye, frame.moment_ns, frame, self._half_period_ns):
-                self._ready.append(dict(enumerate(pair)))
-
-    def _take(self) -> list[list[View]]:
-        groups = [
-            [
-                View(self.lanes[eye], frame, picture)
-                for eye, frame in frames.items()
-                if (picture := self.lanes[eye].reader.picture(frame))
-            ]
-            for frames in self._ready
-        ]
-        self._ready.clear()
-        return [views for views in groups if views]
+def _name_outputs(cameras: list[CameraTopics], contents: Contents, name: str) -> dict[Track, str]:
+    sources = {camera.images: image_topic(camera.images.name) for camera in cameras}
+    claims = Counter(enhanced_topic(source) for source in set(sources.values()))
+    bases = {}
+    for track, source in sources.items():
+        # Cameras that share a namespace, such as /left and /right, each become a namespace.
+        usual = enhanced_topic(source if claims[enhanced_topic(source)] == 1 else f"{source}/image")
+        base = bases[track] = f"{usual.removesuffix('enhanced/image')}{name}/image"
+        for taken in {base, compressed_topic(base), camera_info_topic(base)} & contents.names:
+            raise EnhanceError(
+                f"the bag already has {taken}; choose another place with, say, --name {name}_2"
+            )
+    return bases

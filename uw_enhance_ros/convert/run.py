@@ -6,7 +6,7 @@ from collections.abc import Callable
 import av
 
 from uw_enhance_ros.convert.bag import convert_bag, writes_folder
-from uw_enhance_ros.convert.cameras import write_frames, write_video
+from uw_enhance_ros.convert.cameras import write_bag_frames, write_frames, write_video
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.pictures import convert_folder, convert_picture
 from uw_enhance_ros.convert.video import convert_video
@@ -51,7 +51,7 @@ def _choose(job: Job, kind: Kind) -> tuple[Converter, bool]:
     if job.frames or job.every:
         if kind not in ("video", "bag") or to_video or is_image(job.output):
             raise EnhanceError("--frames and --every write a video or a bag as a folder of pictures")
-        return write_frames, True
+        return write_bag_frames if kind == "bag" else write_frames, True
     if kind == "picture":
         if not is_image(job.output):
             raise EnhanceError(f"the output of a picture must end in one of {', '.join(PICTURE_FORMATS)}")

@@ -26,6 +26,18 @@ class Recorded(NamedTuple):
     place: int  # among the camera's frames, counting unreadable ones
     moment_ns: int  # when it was taken: its header stamp, or failing that its recording time
 
+    def shot(self, picture: Picture) -> Shot:
+        return Shot(
+            picture.rgb,
+            self.moment_ns / 1e9,
+            f"{self.place:06d}",
+            self.place,
+            stamp_ns=stamp_ns(self.content),
+            received_ns=self.message.time,
+            frame_id=header_of(self.content).frame_id,
+            encoding=picture.encoding,
+        )
+
 
 class FrameReader:
     """Decodes one topic's messages, and keeps account of those that fail."""
@@ -144,16 +156,7 @@ def _open(bag: Bag, track: Track, bit_depth: int, deep: bool) -> Camera:
         reader = FrameReader(track, decoder(), bag.findings, by_stamps=track.stamps_keep_time)
         for frame in recorded(reader, wanted):
             if picture := reader.picture(frame):
-                yield Shot(
-                    picture.rgb,
-                    frame.moment_ns / 1e9,
-                    f"{frame.place:06d}",
-                    frame.place,
-                    stamp_ns=stamp_ns(frame.content),
-                    received_ns=frame.message.time,
-                    frame_id=header_of(frame.content).frame_id,
-                    encoding=picture.encoding,
-                )
+                yield frame.shot(picture)
         reader.report()
 
     return Camera(track.name, track.frames, track.rate, read, bag.findings)
