@@ -159,6 +159,22 @@ def test_a_camera_that_cannot_be_decoded_is_named(cut, codec, words, jazzy, run,
     assert words in job.findings.problems[0]
 
 
+@pytest.mark.parametrize("codec", ["h264", "h265"])
+def test_messages_that_are_not_one_frame_each_are_a_loss(codec, jazzy, run, video_camera, tmp_path):
+    whole = [
+        data
+        for _, data in video_camera.packets(
+            codec, width=256, extra="slices=2" + ":ctu=16" * (codec == "h265")
+        )
+    ]
+    slices = [b"\0\0\1" + unit for data in whole for unit in data.split(b"\0\0\1")[1:]]
+    doubled = [b"".join(whole[place : place + 2]) for place in range(0, 20, 2)]
+    for name, packets in ("whole", whole), ("slices", slices), ("doubled", doubled):
+        source = jazzy.write(tmp_path / name, jazzy.video("/cam/video", enumerate(packets), codec=codec))
+        problems = run(source, tmp_path / f"{name}_out").findings.problems
+        assert any("each frame as one message" in each for each in problems) == (name != "whole")
+
+
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_length(jazzy, run, video_camera, tmp_path):
     class Forgetful:

@@ -1,5 +1,7 @@
 """Planar YUV against FFmpeg's exact conversion, and against the standards' own levels."""
 
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
@@ -24,6 +26,15 @@ def test_every_layout_reads_as_ffmpeg_reads_it(layout, matrix, size):
     error = rgb_of(frame) - frame.to_ndarray(format="rgb24", interpolation=EXACT).astype(float)
     assert np.abs(error).max() <= 4
     assert abs(error.mean()) < 0.2
+
+
+def test_rows_that_are_stored_bottom_up():
+    frame = av.VideoFrame.from_ndarray(ramps(64, 48), "rgb24").reformat(format="yuv420p")
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=64, height=48, format=frame.format, time_base=Fraction(1))
+    graph.link_nodes(source, graph.add("vflip"), graph.add("buffersink"))
+    graph.push(frame)
+    assert np.abs(rgb_of(graph.pull())[::-1] - ramps(64, 48).astype(float)).max() <= 4
 
 
 @pytest.mark.parametrize("layout", ["yuv420p10le", "yuv444p10le"])

@@ -18,8 +18,11 @@ from uw_enhance_ros.media.bags.bag import Bag
 from uw_enhance_ros.media.bags.cameras import choose_cameras
 from uw_enhance_ros.media.bags.tracks import sample_topics
 from uw_enhance_ros.media.camera import every_frame
+from uw_enhance_ros.media.files import name_some, visible_files
+from uw_enhance_ros.media.kinds import is_clip
 from uw_enhance_ros.media.photo import Photo
 from uw_enhance_ros.media.photo_writer import write_photo
+from uw_enhance_ros.media.sources import kind_of
 from uw_enhance_ros.media.video import DEFAULT_RATE, VideoWriter, format_of
 from uw_enhance_ros.media.video_reader import open_container
 
@@ -43,6 +46,9 @@ def write_video(job: Job, enhancer: Enhances) -> None:
     if others:
         names = ", ".join(each.name for each in (camera, *others))
         raise EnhanceError(f"a video shows one camera; choose one with --topic: {names}")
+    files = visible_files(job.source, job.findings) if kind_of(job.source) == "folder" else []
+    if clips := list(filter(is_clip, files)):
+        job.findings.problem(f"clips are not joined into a video: {name_some(clips, job.source, 3)}")
     job.total = camera.count
     rate = job.rate or camera.rate or DEFAULT_RATE
     shots = (

@@ -21,6 +21,7 @@ from uw_enhance_ros.media.output_guard import Inputs
 from uw_enhance_ros.media.photo import Photo, oriented
 from uw_enhance_ros.media.photo_writer import write_photo
 from uw_enhance_ros.media.video import ENCODERS
+from uw_enhance_ros.media.video_reader import holds_only_depth
 
 BAG_SUFFIXES = (".bag", ".mcap", ".db3")
 
@@ -55,6 +56,7 @@ def _write(path: Path, photo: Photo, job: Job) -> None:
 def convert_folder(job: Job, enhancer: Enhances) -> None:
     pictures, others = sort_out(job.source, job.findings)
     clips = [path for path in others if is_clip(path) and path.is_file()]
+    clips = [path for path in clips if not holds_only_depth(path, str(path.relative_to(job.source)))]
     if not pictures and not clips:
         raise no_pictures(job.source, others, job.findings)
     names = {path: path.relative_to(job.source) for path in (*pictures, *others)}

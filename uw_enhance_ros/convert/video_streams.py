@@ -15,6 +15,7 @@ from uw_enhance_ros.media.video_reader import VideoReader, is_cover, open_contai
 
 TRIAL_PACKETS = 20  # enough for FFmpeg to recognise a stream
 LEAST_STEP = 0.001  # seconds between two packets that every container's clock tells apart
+LEAD_IN = 0.03  # seconds of sound before the start, which its decoder needs
 SAMPLE_RATE, CHANNEL_BITS = 48_000, 128_000  # a second, of sound that is encoded anew
 CONTENTS = {"audio": "sound", "subtitle": "subtitles", "video": "pictures", "attachment": "an attachment"}
 ADVISED = (".mkv", ".mp4", ".mov", ".ts", ".m2ts", ".avi")
@@ -37,7 +38,9 @@ class CopiedStreams:
         for stream in reader.container.streams:
             if stream.index in enhanced or is_cover(stream) or self._describes_the_file(stream):
                 continue
-            if _can_hold(self._suffix, reader.path, stream):
+            if (stream.type != "video" or stream in reader.depth) and _can_hold(
+                self._suffix, reader.path, stream
+            ):
                 copy = self._copies[stream.index] = output.add_stream_from_template(stream)
                 copy.metadata.update(stream.metadata)
                 copy.disposition = stream.disposition
@@ -82,6 +85,8 @@ class CopiedStreams:
 
     def write(self, packet: av.Packet) -> None:
         index = packet.stream.index
+        if packet.is_discard and ((packet.pts or 0) + (packet.duration or 0)) * packet.time_base < -LEAD_IN:
+            return  # an edit has trimmed it off, and most containers would play it again
         if index in self._copies:
             self._mux(packet, self._copies[index])
         elif index in self._recoded:
@@ -112,7 +117,7 @@ class CopiedStreams:
             what = f"{self._reader.path}: left out stream {index} ({CONTENTS.get(stream.type, 'telemetry')})"
             if stream.type == "attachment":
                 findings.note(f"{what}, which only a .mkv file can hold")
-            elif index in self._lost and stream.type == "video":
+            elif index in self._lost and stream.type == "video" and stream not in self._reader.depth:
                 findings.problem(f"{what}, which cannot be decoded")
             elif index in self._lost:
                 findings.problem(f"{what}, which cannot be copied to {self._suffix}{self._advice(stream)}")
@@ -125,7 +130,7 @@ class CopiedStreams:
 def _can_hold(suffix: str, source: Path, stream: Stream) -> bool:
     """Found by trial, since some containers take any stream and then forget what it was."""
     form = ENCODERS[suffix]
-    if stream.type in ("attachment", "video", "unknown"):
+    if stream.type in ("attachment", "unknown"):
         return stream.type == "attachment" and suffix == ".mkv"
     # Kinds of telemetry have tags only within one family of containers, and FFmpeg garbles unknown ones.
     if stream.type == "data" and not (stream.name and form.muxer in stream.container.format.name.split(",")):

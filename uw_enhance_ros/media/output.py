@@ -18,7 +18,9 @@ def check_output(
     """Refuse an output that would change `source` or the inputs in `also`, or that exists without `force`."""
     inputs = Inputs([source, *also])
     inputs.refuse_writing([output])
-    target, origin = output.resolve(), source.resolve()
+    target, origin = Path(os.path.realpath(output)), source.resolve()
+    if target.is_symlink():
+        raise EnhanceError(f"{output} is a link that leads back to itself; name another output")
     if not target.exists():
         return
     if target.is_dir() != folder or not (folder or target.is_file()):
@@ -42,7 +44,7 @@ def staged(
     In a folder that exists, files of the same name are replaced and the others stay.
     """
     check_output(output, source=source, force=force, folder=folder, also=also)
-    target = output.resolve()
+    target = Path(os.path.realpath(output))
     # Inside a folder that exists, since it may be a mounted drive, and files cannot be renamed across drives.
     home = target if target.is_dir() else target.parent
     home.mkdir(parents=True, exist_ok=True)

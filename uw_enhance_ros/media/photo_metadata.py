@@ -17,6 +17,7 @@ PREVIEWS = "previews and other data behind the picture"
 MALFORMED = (OSError, ValueError, TypeError, SyntaxError, LookupError, RuntimeError, struct.error)
 
 JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 JPEG_ICC = b"ICC_PROFILE\0"
 JPEG_LAYOUT = (b"JFIF\0", b"JFXX\0", b"Adobe\0", b"MPF\0")  # segments that describe the old file's encoding
 PHOTOSHOP_THUMBNAIL, PHOTOSHOP_THUMBNAIL_HEADER = 0x040C, 28
@@ -72,7 +73,9 @@ def _read_jpeg_segments(image: Image.Image, content: bytes, metadata: Metadata) 
         if data.startswith(JPEG_LAYOUT):
             continue
         metadata.blocks.append((bytes([0xFF, 0xFE if name == "COM" else 0xE0 + int(name[3:])]), data))
-        if not data.startswith((EXIF_MARK, JPEG_XMP, JPEG_ICC)):
+        if data.startswith(JPEG_MORE_XMP):
+            metadata.names.add("the XMP beyond 64 kB")
+        elif not data.startswith((EXIF_MARK, JPEG_XMP, JPEG_ICC)):
             metadata.names.add({"COM": "comments", "APP13": "IPTC"}.get(name, "the maker's blocks"))
     if resource := image.info.get("photoshop", {}).get(PHOTOSHOP_THUMBNAIL):
         metadata.thumbnails.append(resource[PHOTOSHOP_THUMBNAIL_HEADER:])

@@ -32,6 +32,7 @@ class Clock:
         self._leaps = leaps
         self._streams: dict[int, _Progress] = {}
         self._picture_end = Fraction(0)
+        self.jumped = False
 
     def restamp(self, packet: av.Packet) -> None:
         stream, tick = packet.stream, packet.time_base
@@ -42,7 +43,7 @@ class Clock:
             begins = (packet.dts if packet.pts is None else packet.pts) * tick
             if abs(begins + self._offset - progress.end) > self._longest or self._offset == progress.offset:
                 self._offset = max(progress.end, self._picture_end) - begins
-            progress.offset, progress.latest = self._offset, None
+            progress.offset, progress.latest, self.jumped = self._offset, None, True
 
         shift = round(progress.offset / tick)
         if packet.dts is not None:

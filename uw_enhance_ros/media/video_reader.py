@@ -16,6 +16,7 @@ from uw_enhance_ros.media.kinds import HEIF_ADVICE
 from uw_enhance_ros.media.video import ANY_TEXT, DEFAULT_RATE, as_fraction
 from uw_enhance_ros.media.video_clock import Clock
 from uw_enhance_ros.media.video_track import Track, check_frame, has_flag, is_bare
+from uw_enhance_ros.messages import named_as_depth
 
 MISSING_END = 0.25  # seconds by which a whole video may fall short of its stated length
 FASTEST_RATE = 999  # above it, a header states the tick of its clock and not a rate
@@ -26,7 +27,8 @@ HEIF_BRANDS = ("heic", "heix", "mif1", "avif")  # FFmpeg opens these photos, but
 def open_container(path: Path) -> InputContainer:
     try:
         # Only local files: a playlist or an SDP file must not send FFmpeg to the network.
-        return av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, **ANY_TEXT)
+        options = {"protocol_whitelist": "file", "export_xmp": "1"}
+        return av.open(str(path.absolute()), options=options, **ANY_TEXT)
     except av.FFmpegError as error:
         raise EnhanceError(f"{path} is not a readable picture, video or bag: {error.strerror}") from error
 
@@ -39,6 +41,18 @@ def is_playlist(path: Path) -> bool:
 def is_cover(stream: av.stream.Stream) -> bool:
     """Whether a video stream is only a thumbnail of the clip."""
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
+
+
+def is_depth(stream: av.VideoStream, name: str) -> bool:
+    """Whether it is 16-bit grey, which its title or this name calls depth."""
+    layout = (stream.codec_context and stream.codec_context.pix_fmt) or ""
+    return layout.startswith("gray16") and named_as_depth(f"{name} {stream.metadata.get('title')}")
+
+
+def holds_only_depth(path: Path, name: str) -> bool:
+    with suppress(EnhanceError), open_container(path) as container:  # it is named when it is read
+        return {is_depth(stream, name) for stream in container.streams.video} == {True}
+    return False
 
 
 class VideoReader:
@@ -54,6 +68,11 @@ class VideoReader:
             raise EnhanceError(f"{path}: {HEIF_ADVICE}")
         best = self.container.streams.best("video")
         streams = [each for each in self.container.streams.video if each.codec_context and not is_cover(each)]
+        #: Tracks of distances beside a camera's, as a Kinect records them.
+        self.depth = [each for each in streams if streams[1:] and is_depth(each, "")]
+        for stream in self.depth:
+            streams.remove(stream)
+            findings.note(f"{path}: stream {stream.index} is depth, and is left alone")
         try:
             found = [self._track(each, rate) for each in sorted(streams, key=lambda each: each is not best)]
         except EnhanceError as error:
@@ -121,6 +140,10 @@ class VideoReader:
                     yield packet
         except av.FFmpegError as error:
             self.findings.problem(f"{self.path}: unreadable after {end:.1f} s: {error.strerror}")
+        if clock.jumped:
+            self.findings.note(
+                f"{self.path}: its clock jumps, so each piece is timed to follow the one before"
+            )
         # A stream's length is FFmpeg's guess, and no statement of the file's.
         stated = 0 if leaps or is_bare(main.stream) else (self.container.duration or 0) / av.time_base
         if 0 < end < stated - max(MISSING_END, 2 / float(main.rate)):

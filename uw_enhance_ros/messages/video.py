@@ -25,17 +25,20 @@ if TYPE_CHECKING:  # PyAV is slow to import, and most cameras do without it
 class _Codec(NamedTuple):
     decoder: str
     names: re.Pattern[str]  # drivers state the standard or their encoder: H.264, libx264, hevc_nvenc
-    slice_start: re.Pattern[bytes]  # the NAL units that hold a picture, by table 7-1 of each standard
+    slice_start: re.Pattern[bytes]  # a slice's NAL header, by table 7-1 of each standard, and its first byte
 
 
 _H264 = _Codec(
     "h264",
     re.compile(r"[hx]\.?264|\bavc", re.IGNORECASE),
-    re.compile(rb"\0\0\x01[\x01-\x05\x21-\x25\x41-\x45\x61-\x65]"),
+    re.compile(rb"\0\0\x01[\x01-\x05\x21-\x25\x41-\x45\x61-\x65](.)", re.DOTALL),
 )
-_H265 = _Codec("hevc", re.compile(r"[hx]\.?265|hevc", re.IGNORECASE), re.compile(rb"\0\0\x01[\0-\x3f]"))
+_H265 = _Codec(
+    "hevc", re.compile(r"[hx]\.?265|hevc", re.IGNORECASE), re.compile(rb"\0\0\x01[\0-\x3f].(.)", re.DOTALL)
+)
 _STILL_CODEC = re.compile("jpe?g|png", re.IGNORECASE)
 _ANNEX_B_START = re.compile(rb"\0\0+\x01")
+_FIRST_SLICE = 0x80  # the bit in that byte which says that the slice begins a picture
 _LONGEST_DELAY = 64  # packets; twice the 16 frames, or 32 fields, that a stream may reorder
 _B_FRAME = 3  # FFmpeg's AV_PICTURE_TYPE_B
 _UNBIASED = 0x42010  # swscale's POINT, FULL_CHR_H_INT and ACCURATE_RND; its default is a level too dark
@@ -77,6 +80,8 @@ class VideoDecoder:
         self.skipped = 0  # packets that led up to the first key frame, which nothing can decode
         self.lost = 0  # later packets that gave no frame
         self.patched = 0  # frames in which FFmpeg hid some damage
+        self.misframed = 0  # packets that hold part of a frame, or several
+        self._fields = 1  # the pictures that one frame may be coded as
         self._codec: _Codec | None = None
         self._context: VideoCodecContext | None = None
         self._unanswered: dict[int, Header] = {}  # by the packet's number
@@ -110,7 +115,8 @@ class VideoDecoder:
         context = self._context if self._context and codec is self._codec else self._open(codec)
         packet = av.Packet(data)
         packet.pts = self._count = self._count + 1
-        if codec.slice_start.search(data):  # some drivers send the parameter sets by themselves
+        slices = codec.slice_start.findall(data)
+        if slices:  # some drivers send the parameter sets by themselves
             self._unanswered[self._count] = header_of(message)
             self._stamps_rise &= stamp_ns(message) >= self._stamp
             self._stamp = stamp_ns(message)
@@ -124,6 +130,8 @@ class VideoDecoder:
                     raise EnhanceError(f"a {codec.decoder} packet of {len(data)} bytes is damaged") from error
                 self.skipped += 1
         answers = self._answer(context, frames)
+        if slices and not self.waiting:
+            self.misframed += not 0 < sum(each[0] >= _FIRST_SLICE for each in slices) <= self._fields
         self._give_up(before=self._count - _LONGEST_DELAY)
         return answers
 
@@ -165,6 +173,7 @@ class VideoDecoder:
             elif self._stamps_rise:
                 self._take_oldest_header(number)
             self._started_at = self._started_at or self._count
+            self._fields = max(self._fields, 1 + frame.interlaced_frame)
             self.patched += frame.is_corrupt
             answers.append(DecodedFrame(self._unanswered.pop(number), frame))
         if answers and (transfer := HDR_TRANSFERS.get(context.color_trc)):

@@ -23,7 +23,8 @@ _FULL_RANGE = 2  # AVCOL_RANGE_JPEG
 
 def is_planar(frame: "VideoFrame") -> bool:
     """Whether `to_rgb` and `fill` take this frame."""
-    return bool(_PLANAR.fullmatch(frame.format.name)) and frame.colorspace in MATRICES
+    top_down = frame.planes[0].line_size > 0
+    return bool(_PLANAR.fullmatch(frame.format.name)) and frame.colorspace in MATRICES and top_down
 
 
 def to_rgb(frame: "VideoFrame", dtype: type[np.uint8] | type[np.uint16]) -> Samples:

@@ -96,6 +96,20 @@ def test_a_bags_cameras_become_frames_named_by_their_stamps(jazzy, run, scene, t
     assert np.array_equal(Image.open(job.output / "000001_1700000000.223456789.tif"), 255 - scene(1))
 
 
+def test_a_video_of_a_folder_lacks_its_clips(make_video, run, scene, tmp_path):
+    (tmp_path / "card").mkdir()
+    Image.fromarray(scene()).save(make_video(tmp_path / "card/b.mp4").with_name("a.png"))
+    job = run(tmp_path / "card", tmp_path / "out.mp4")
+    assert job.findings.problems == ["clips are not joined into a video: b.mp4"]
+
+
+@pytest.mark.parametrize("output", ["loop", "loop/inside"])
+def test_an_output_that_is_a_loop_of_links_is_refused(output, make_video, run, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(EnhanceError, match="loop"):
+        run(make_video(tmp_path / "in.mp4"), tmp_path / output)
+
+
 def test_frames_need_a_recording_and_a_folder(make_video, run, tmp_path):
     with pytest.raises(EnhanceError, match="--every"):
         run(make_video(tmp_path / "in.mp4"), tmp_path / "out.mp4", every=2)

@@ -183,6 +183,29 @@ def test_every_lens_is_enhanced(ffmpeg, run, tmp_path):
         assert np.abs(after - (251 - before)).mean() < 4
 
 
+def test_depth_video_is_left_alone(ffmpeg, run, tmp_path):
+    (tmp_path / "card").mkdir()
+    options = "-map 0 -map 0 -c:v:1 ffv1 -pix_fmt:v:1 gray16le -metadata:s:v:1 title=DEPTH"
+    both, alone = (
+        ffmpeg.clip("card/a.mkv", options),
+        ffmpeg.clip("card/Depth.mkv", "-c:v ffv1 -pix_fmt gray16le"),
+    )
+    job = run(both.parent, tmp_path / "out")
+    assert (job.done, job.findings.problems) == (10, [])
+    assert (job.output / alone.name).read_bytes() == alone.read_bytes()
+    assert np.array_equal(ffmpeg.planes(job.output / both.name, track=1), ffmpeg.planes(both, track=1))
+    assert run(both, tmp_path / "out.webm").findings.problems[0].endswith("name the output .mkv")
+
+
+def test_the_loss_of_xmp_and_a_change_of_size_are_named(exiftool, ffmpeg, run, tmp_path):
+    exiftool("-overwrite_original", "-XMP:Creator=me", ffmpeg.clip("in.mp4"))
+    assert run(tmp_path / "in.mp4", tmp_path / "out.mp4").findings.notes[0].endswith("the tag(s) xmp")
+    pieces = [ffmpeg.clip("part.h264", size).read_bytes() for size in ("", "-s 48x32")]
+    (tmp_path / "in.h264").write_bytes(b"".join(pieces))
+    (note,) = run(tmp_path / "in.h264", tmp_path / "out.mkv").findings.notes
+    assert note.endswith("10 frame(s) of another size are scaled to 96x64")
+
+
 def test_a_cover_picture_is_no_lens(ffmpeg, run, tmp_path):
     ffmpeg("-f lavfi -i smptebars=s=64x48 -frames 1 cover.jpg")
     source = ffmpeg.clip(

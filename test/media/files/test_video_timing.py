@@ -61,10 +61,18 @@ def test_joined_pieces_follow_each_other(starts, sound, options, ffmpeg, run, tm
     ]
     (tmp_path / "joined.ts").write_bytes(b"".join(pieces))
     job = run(tmp_path / "joined.ts", tmp_path / "out.mp4")
-    assert job.findings.problems == []
+    assert (job.findings.problems, "its clock jumps" in job.findings.notes[0]) == ([], True)
     assert np.diff(times(ffmpeg, job.output)) == pytest.approx([0.04] * (25 * len(starts) - 1), abs=0.045)
     for stream in ffmpeg.probe(job.output)["streams"]:
         assert float(stream["duration"]) == pytest.approx(len(starts), abs=0.1)
+
+
+@pytest.mark.parametrize("output", ["out.mp4", "out.mkv", "out.ts"])
+def test_what_an_edit_trimmed_off_stays_off(output, ffmpeg, run, tmp_path):
+    ffmpeg.clip("long.mp4", seconds=2, inputs="-f lavfi -i sine=d=2")
+    ffmpeg("-ss 1 -i long.mp4 -c copy in.mp4")
+    job = run(tmp_path / "in.mp4", tmp_path / output)
+    assert float(ffmpeg.probe(job.output)["format"]["duration"]) == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["in.mkv", "in.ts"])

@@ -97,6 +97,11 @@ class FrameReader:
             )
         if video.lost:
             self._findings.problem(f"{name}: {video.lost} packet(s) gave no frame, after damage or a gap")
+        if video.misframed:
+            self._findings.problem(
+                f"{name}: {video.misframed} packet(s) hold part of a frame or several, so frames are "
+                "incomplete or missing; have the driver send each frame as one message"
+            )
         if video.patched:
             self._findings.problem(f"{name}: {video.patched} frame(s) are damaged in part")
 
