@@ -51,7 +51,7 @@ MODELS = ["dembff", "uirnet", "student"]  # one for each episode
 RATE = 30
 LOOP_FRAMES = 4 * RATE
 BAD_EVERY = 47
-SWITCH_SECONDS = 60
+SWITCH_SECONDS = 300  # a first load exports and compiles the model
 ALLOWED_GROWTH = 0.05
 
 

@@ -30,6 +30,7 @@ def demo(
     force: Force = False,
 ) -> None:
     """Run a camera node and the enhancer node, show their figures, and save a side-by-side video."""
+    from uw_enhance_ros.cli.printing import PlainConsole
     from uw_enhance_ros.libraries import ROS_MODULES, require
 
     require(*ROS_MODULES)
@@ -37,4 +38,4 @@ def demo(
 
     play: dict[str, object] = {"topic": topic, "fps": fps, "duration": seconds}
     enhance: dict[str, object] = {"model": model, "device": device, "strength": strength}
-    run_demo(source, output, play=play, enhance=enhance, force=force)
+    run_demo(source, output, play=play, enhance=enhance, force=force, console=PlainConsole())

@@ -42,6 +42,7 @@ def run_demo(
     play: dict[str, object],
     enhance: dict[str, object],
     force: bool,
+    console: Console,
 ) -> None:
     """`play` and `enhance` are the two nodes' parameters."""
     output = output or _free_name()
@@ -52,7 +53,7 @@ def run_demo(
         open_recording(source, str(play["topic"]))  # refuses bad input before anything starts
     play = {**play, "source": str(source or ""), "keep_stamps": False, "subscribers": 2}
     captions = ("Camera" if source else "Camera (simulated dive)", "Enhanced")
-    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console.soft_wrap = True  # paths stay whole, to be copied
     cv2.setNumThreads(1)
     stay_on_localhost()
 
