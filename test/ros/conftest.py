@@ -61,6 +61,8 @@ def wait_for():
 @pytest.fixture(scope="session")
 def ros_environment(tmp_path_factory, pytestconfig):
     pytest.importorskip("rclpy", reason="these tests need ROS 2")
+    # A background job ignores SIGINT. `ros2 launch` would inherit that, and miss the tests' Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ROS_DOMAIN_ID", str(1 + os.getpid() % 100))
         if os.environ.get("ROS_DISTRO") == "humble":
