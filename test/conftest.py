@@ -14,6 +14,27 @@ ALL_RECIPES = bool(os.environ.get("UW_ENHANCE_ALL_RECIPES"))
 if not ALL_RECIPES:
     os.environ["HF_HUB_OFFLINE"] = "1"
 
+#: These train, convert networks, time things or start processes nearly throughout.
+SLOW_FILES = (
+    "test/training/",
+    "test/cli/test_bench.py",
+    "test/evaluation/test_sampling.py",
+    "test/evaluation/test_verdict.py",
+    "test/media/test_run.py",
+    "test/pipeline/test_backends.py",
+    "test/pipeline/test_enhancer.py",
+    "test/pipeline/test_export.py",
+    "test/pipeline/test_graph_cache.py",
+    "test/pipeline/test_quality.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW_FILES):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_graph_cache(tmp_path_factory):
