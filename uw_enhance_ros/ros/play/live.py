@@ -12,7 +12,7 @@ from rclpy.impl.rcutils_logger import RcutilsLogger
 from sensor_msgs.msg import CompressedImage
 
 from uw_enhance_ros.errors import EnhanceError
-from uw_enhance_ros.messages import Decoder, Picture, VideoDecoder
+from uw_enhance_ros.messages import Decoder, Picture, VideoDecoder, rgb_of
 from uw_enhance_ros.ros.play.address import Address
 
 _LONGEST_QUEUE = 60  # packets; a decoder this far behind will not catch up
@@ -31,6 +31,7 @@ class LiveCamera:
         self._packets: queue.Queue[tuple[VideoDecoder, CompressedImage]] = queue.Queue(_LONGEST_QUEUE)
         self._progress_at = 0.0  # the latest frame or connection
         self._troubles: set[str] = set()
+        rgb_of(av.VideoFrame(16, 16, "yuv420p"))  # a slow first call would make packets pile up
 
     def pictures(self) -> Iterator[Picture]:
         """Until `stop` is set."""
