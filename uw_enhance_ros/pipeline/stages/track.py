@@ -23,17 +23,17 @@ LEVEL = 1 / 255
 #: The grey that trackers make of a colour frame, and the one that codecs keep best.
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 #: The share of a 3x3 blur that is mixed in. More steadies corners, and less keeps small markers legible.
-BLUR = 0.68
+BLUR = 0.7
 #: The Gaussian sigmas of the mean and the spread, across and down, in cells of the maps.
-MEAN_SIGMAS, SPREAD_SIGMAS = (1.1, 1.5), (1.9, 2.6)
+MEAN_SIGMAS, SPREAD_SIGMAS = (1.11, 1.51), (1.9, 2.6)
 #: The gain is CONTRAST / (spread + CONTRAST / MOST_GAIN).
-CONTRAST, MOST_GAIN = 150 * LEVEL, 25
+CONTRAST, MOST_GAIN = 130 * LEVEL, 21
 #: Above the middle, since a marker detector looks for black on white, and shadows are deeper than highlights.
 BRIGHTNESS = 165 * LEVEL
 #: The share of the local mean that stays.
-KEPT_SHADING = 0.03
+KEPT_SHADING = 0.04
 #: A spread of this many times the sensor's noise, plus a codec's steps, is as likely noise as scene.
-NOISE_SHARE, CODEC_STEPS = 0.48, 1.24 * LEVEL
+NOISE_SHARE, CODEC_STEPS = 0.49, 1.24 * LEVEL
 #: The mean size of white noise's second difference, in sigmas.
 _SECOND_DIFFERENCE = 1.95
 
