@@ -13,7 +13,7 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -27,7 +27,7 @@ from rosbags.typesys import Stores, get_typestore
 from uw_enhance_ros import Enhancer
 from uw_enhance_ros.convert.job import Enhances, Job
 from uw_enhance_ros.convert.run import convert
-from uw_enhance_ros.frames import Frame, Stream
+from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media import open_cameras
 from uw_enhance_ros.media.bags.serialization import COMPRESSED, IMAGE
 from uw_enhance_ros.media.video import VideoWriter
@@ -48,7 +48,7 @@ class Absent:
     def __call__(self, rgb: Frame) -> Frame:
         return rgb
 
-    def stream(self, *, smoothing: float) -> Stream:
+    def stream(self, *, smoothing: float) -> Callable[[Frame, float], Frame]:
         return lambda rgb, stamp: rgb
 
 

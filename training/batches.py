@@ -21,6 +21,7 @@ from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.pipeline.survey import take_survey
 
 Batch = dict[str, Tensor]
+Sample = dict[str, NDArray[np.generic]]
 
 
 def reframe(source: Frame, target: Frame, *, sampling: Sampling, rng: Generator) -> Pair:
@@ -52,7 +53,7 @@ def lattice_lines(length: int, lattice: int, window: int, rng: Generator) -> NDA
     return (starts[:, None] + np.arange(window)).ravel().clip(max=length - 1)
 
 
-def windows(pictures: dict[str, Frame], lattice: int, window: int, rng: Generator) -> dict[str, Any]:
+def windows(pictures: dict[str, Frame], lattice: int, window: int, rng: Generator) -> Sample:
     """Each picture's windows side by side, which score like the whole at a fraction of the cost."""
     height, width = next(iter(pictures.values())).shape[:2]
     rows, columns = (lattice_lines(length, lattice, window, rng) for length in (height, width))
@@ -61,24 +62,24 @@ def windows(pictures: dict[str, Frame], lattice: int, window: int, rng: Generato
     return {name: rgb[rows].take(columns, axis=1) for name, rgb in pictures.items()} | {"grid": grid}
 
 
-def in_two_views(source: Frame, target: Frame, sampling: Sampling, rng: Generator) -> dict[str, Any]:
+def in_two_views(source: Frame, target: Frame, sampling: Sampling, rng: Generator) -> Sample:
     """Windows that both views see, with where they lie in each."""
     view = second_view(source, rng)
     shared = {"input": source[view.rows, view.columns], "target": target[view.rows, view.columns]}
     sample = windows(shared | {"hidden": view.hidden[..., None]}, sampling.lattice, sampling.window, rng)
     start, stop = np.array([(part.start, part.stop) for part in (view.columns, view.rows)]).T
-    whole = (sample["grid"] * (stop - start) + start + stop) / source.shape[1::-1] - 1
+    whole = (np.multiply(sample["grid"], stop - start) + start + stop) / source.shape[1::-1] - 1
     second = {"second_grid": sample["grid"], "second_thumbnail": take_survey(view.rgb).thumbnail}
     return sample | second | {"grid": whole.astype(np.float32)}
 
 
-def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: bool) -> dict[str, Any]:
+def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: bool) -> Sample:
     sampling = recipe.sampling
     pair = reframe(*paired[int(rng.integers(len(paired)))], sampling=sampling, rng=rng)
     plain, target = degrade(*pair, paired.source.degrade, rng)
     if paired.source.motion:
         (source, *past), target = film(target, paired.source.motion, paired.real_snow, rng)
-        return {"input": source, "target": target, "past": np.dstack(past), "moving": True}
+        return {"input": source, "target": target, "past": np.dstack(past), "moving": np.array(True)}
     source, _ = degrade(plain, target, paired.source.overlay, rng)
     if sampling.pixel_window:
         plain = target if paired.source.overlaid else plain
@@ -90,7 +91,7 @@ def draw_sample(paired: PairedSet, recipe: Recipe, rng: Generator, *, surveyed: 
         sample = windows({"input": source, "target": target}, sampling.lattice, sampling.window, rng)
     if any(other.motion for other in recipe.sources.values()):
         sample = {key: sample[key] for key in ("input", "target")}
-        return sample | {"past": np.tile(sample["input"], PAST_FRAMES), "moving": False}
+        return sample | {"past": np.tile(sample["input"], PAST_FRAMES), "moving": np.array(False)}
     if surveyed:
         survey = take_survey(source)
         sample |= {"thumbnail": survey.thumbnail, "patches": survey.patches[None]}

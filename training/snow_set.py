@@ -1,7 +1,7 @@
 """Writes a paired marine-snow set from any folder of pictures."""
 
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from rich.progress import track
 
 from training.degrade import degrade
 from uw_enhance_ros.errors import EnhanceError
+from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.media.images import list_images, read_rgb
 from uw_enhance_ros.media.output import staged
 
@@ -35,10 +36,10 @@ def write_snow_set(
     steps = KINDS[kind] | {"grey": grey}
     with staged(out, source=source, force=force, folder=True) as draft:
         for index, path in enumerate(track(paths, "Adding snow", transient=True)):
-            clear: Any = read_rgb(path)
+            clear = read_rgb(path)
             if side:
                 method = cv2.INTER_AREA if max(clear.shape) > side else cv2.INTER_CUBIC
-                clear = cv2.resize(clear, (side, side), interpolation=method)
+                clear = cast(Frame, cv2.resize(clear, (side, side), interpolation=method))
             pair = degrade(clear, clear, steps, np.random.default_rng([seed, index]))
             for folder, rgb in zip(("input", "target"), pair, strict=True):
                 # The old extension stays in the name, so that a.jpg and a.png do not collide.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
@@ -22,9 +22,9 @@ def fixed_pairs(paired: PairedSet, recipe: Recipe) -> Iterator[Pair]:
     """The same pairs, degraded the same way, at every call."""
     count, side = min(len(paired), recipe.validation_limit), recipe.sampling.resize
     for index in np.linspace(0, len(paired) - 1, count).round().astype(int):
-        pair: Any = paired[index]
+        pair = list(paired[index])
         if side:
-            pair = [cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA) for rgb in pair]
+            pair = [cast(Frame, cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA)) for rgb in pair]
         steps = paired.source.degrade | paired.source.overlay
         yield degrade(pair[0], pair[1], steps, np.random.default_rng(index))
 
@@ -37,7 +37,7 @@ def validate(
     scores, sheets = {}, {}
     for name, paired in sets.items():
         before, after, similarity = [], [], []
-        columns: list[Any] = []
+        columns: list[Frame] = []
         for source, target in fixed_pairs(paired, recipe):
             output = enhancer(source)
             before.append(psnr(source, target))
@@ -45,7 +45,9 @@ def validate(
             similarity.append(ssim(output, target))
             if len(columns) < SHOWN:
                 columns.append(
-                    np.vstack([cv2.resize(rgb, (SHOWN_SIDE,) * 2) for rgb in (source, output, target)])
+                    np.vstack(
+                        [cast(Frame, cv2.resize(x, (SHOWN_SIDE,) * 2)) for x in (source, output, target)]
+                    )
                 )
         scores[name] = {
             "input_psnr": round(mean_psnr(before), 2),

@@ -1,6 +1,5 @@
 """What every part of the package means by a frame."""
 
-from collections.abc import Callable
 from typing import TypeVar, Union, cast
 
 import cv2
@@ -16,8 +15,6 @@ Pixels = Union[Frame, DeepFrame]  # noqa: UP007 (NumPy 1.21's aliases take no |)
 #: For a call that gives back the kind of frame that it takes.
 AnyFrame = TypeVar("AnyFrame", bound=Pixels)
 Floats = NDArray[np.float32]
-#: Takes the frames of one camera in turn, each with its stamp in seconds.
-Stream = Callable[[Frame, float], Frame]
 
 MAX_PIXELS = 64_000_000
 

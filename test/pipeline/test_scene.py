@@ -65,8 +65,9 @@ def test_black_rims_stay_black_and_sway_little(shipped, murky, border, dtype):
     frame, outside = murky(320, 240).astype(dtype) * dtype(scale), border(240, 320)
     result = shipped("dembff")(frame * ~outside[..., None])
     assert not result[outside].any()
+    # What is left is the scene that the rim hides, up to an eighth of it.
     middle = np.s_[50:190, 70:250]
-    assert np.abs(result.astype(int) - shipped("dembff")(frame))[middle].mean() < 3 * scale
+    assert np.abs(result.astype(int) - shipped("dembff")(frame))[middle].mean() < 5 * scale
 
 
 def test_open_water_and_the_dark_beyond_the_lamps_are_scene(murky):

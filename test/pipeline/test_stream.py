@@ -92,7 +92,7 @@ def mean_colour(rgb):
 
 def test_a_longer_smoothing_follows_a_slow_change_more_slowly(enhancer, murky):
     frame, lags = murky(), []
-    for smoothing in 0.3, 2, 10:
+    for smoothing in 0.2, 1, 10:
         stream = enhancer.stream(smoothing=smoothing)
         for index in range(60):
             greener = frame + np.array([0, index // 4, 0], np.uint8)

@@ -1,6 +1,6 @@
 """Changes of colour and exposure."""
 
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
@@ -14,8 +14,7 @@ def regrade(rgb: Frame, rng: Generator, *, reach: float) -> Frame:
     """Another exposure, white balance and gamma."""
     gain = np.exp(reach * (rng.normal(-0.3, 1) + rng.normal(0, 0.5, 3)))
     levels = np.linspace(0, 1, 256)[:, None] ** np.exp(reach * rng.normal(0, 0.7))
-    result: Any = cv2.LUT(rgb, (levels * gain * 255).round().clip(0, 255).astype(np.uint8)[None])
-    return result
+    return cast(Frame, cv2.LUT(rgb, (levels * gain * 255).round().clip(0, 255).astype(np.uint8)[None]))
 
 
 def lamp(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
@@ -27,20 +26,20 @@ def lamp(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
 def milder(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
     """Part of the way to the target: a mild cast, with real water's character."""
     share = rng.uniform(0.1, 0.65)
-    blend: Any = cv2.addWeighted(source, 1 - share, target, share, 0)
+    blend = cast(Frame, cv2.addWeighted(source, 1 - share, target, share, 0))
     return blend, target
 
 
 def unreddened(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
     """References of green water often overshoot into pink. This takes most of that out of the target."""
     red, green, blue = source[::8, ::8].mean(axis=(0, 1))
-    cast = np.percentile(target[::8, ::8, 0].astype(int) - target[::8, ::8, 1], 75)
-    if red > 0.7 * green or blue > green or cast <= 8:
+    pink = np.percentile(target[::8, ::8, 0].astype(int) - target[::8, ::8, 1], 75)
+    if red > 0.7 * green or blue > green or pink <= 8:
         return source, target
     reds, greens, blues = cv2.split(target)
-    excess, share = cv2.subtract(reds, greens), 1 - 8 / cast
+    excess, share = cv2.subtract(reds, greens), 1 - 8 / pink
     reds = cv2.addWeighted(reds, 1, excess, -0.6 * share, 0)
-    tamed: Any = cv2.merge([reds, cv2.addWeighted(greens, 1, excess, 0.25 * share, 0), blues])
+    tamed = cast(Frame, cv2.merge([reds, cv2.addWeighted(greens, 1, excess, 0.25 * share, 0), blues]))
     return source, tamed
 
 
@@ -48,13 +47,11 @@ def stretch(rgb: Frame, rng: Generator) -> Frame:
     """The full range in every channel, for references that keep some veil or cast."""
     low, high = np.percentile(rgb[::8, ::8].reshape(-1, 3), (0.5, 99.5), axis=0)
     table = (np.arange(256)[:, None] - low) * 255 / np.maximum(high - low, 128)
-    result: Any = cv2.LUT(rgb, table.round().clip(0, 255).astype(np.uint8)[None])
-    return result
+    return cast(Frame, cv2.LUT(rgb, table.round().clip(0, 255).astype(np.uint8)[None]))
 
 
 def darken(rgb: Frame, rng: Generator) -> Frame:
-    result: Any = cv2.convertScaleAbs(rgb, alpha=rng.uniform(0.2, 0.65))
-    return result
+    return cast(Frame, cv2.convertScaleAbs(rgb, alpha=rng.uniform(0.2, 0.65)))
 
 
 def recolour(rgb: Frame, rng: Generator) -> Frame:
@@ -99,3 +96,11 @@ def two_lights(rgb: Frame, rng: Generator) -> Frame:
     return water.relight(
         np.asarray(balanced, np.uint8), gain * (1 - veil), gain * veil * rng.uniform(0.4, 0.7)
     )
+
+
+def vivid(rgb: Frame, rng: Generator) -> Frame:
+    """A consumer camera's strong colour and bright exposure, in which a channel often burns out."""
+    grey = np.full((3, 3), 1 / 3)
+    matrix = (grey + rng.uniform(1.1, 1.8) * (np.eye(3) - grey)) * rng.uniform(0.9, 1.3)
+    matrix[1] *= rng.uniform(0.6, 1)
+    return np.asarray(cv2.transform(rgb, matrix), np.uint8)

@@ -1,12 +1,12 @@
 """Other scenes made from a picture, which a network must leave as they are."""
 
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from uw_enhance_ros.frames import Frame
+from uw_enhance_ros.frames import Floats, Frame
 from uw_enhance_ros.simulate import camera
 
 
@@ -16,8 +16,7 @@ def open_water(rgb: Frame, rng: Generator) -> Frame:
     # Most keep their fine detail, or the network would take all of it for snow.
     if rng.random() < 0.3:
         rgb = camera.defocus(rgb, rng.uniform(0.5, 2.5))
-    result: Any = cv2.transform(rgb, np.c_[seen * np.eye(3), (1 - seen) * veil])
-    return result
+    return cast(Frame, cv2.transform(rgb, np.c_[seen * np.eye(3), (1 - seen) * veil]))
 
 
 def mesh(rgb: Frame, rng: Generator) -> Frame:
@@ -42,27 +41,26 @@ def worn_mesh(rgb: Frame, rng: Generator) -> Frame:
     """Uneven, as real ones are. From perfect meshes alone, the network takes every flaw for snow."""
     height, width = rgb.shape[:2]
 
-    def patches(grain: float, depth: float) -> Any:
+    def patches(grain: float, depth: float) -> Floats:
         noise = rng.normal(0, depth, (int(height / grain) + 2, int(width / grain) + 2)).astype(np.float32)
-        return cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+        return cast(Floats, cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)[..., None])
 
     strands = mesh(rgb, rng).astype(np.float32) - rgb
-    worn = rgb + strands * (0.9 + patches(rng.uniform(2, 10), rng.uniform(0.03, 0.2)))
+    worn = np.asarray(rgb + strands * (0.9 + patches(rng.uniform(2, 10), rng.uniform(0.03, 0.2))), np.float32)
     worn += patches(rng.uniform(2, 6), rng.uniform(0, 9))
     down, across = np.mgrid[:height, :width, :1][:2].astype(np.float32)
     wander = rng.uniform(0, 0.5)
     across, down = across + patches(10, wander), down + patches(10, wander)
-    worn = cv2.remap(worn, across, down, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    warped = cv2.remap(worn, across, down, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     # Blur along one axis leaves one set of strands the brighter.
     sigma_x, sigma_y = rng.permutation([0.1, rng.uniform(0.1, 1.1)])
-    return cv2.GaussianBlur(worn, (5, 5), sigma_x, sigmaY=sigma_y).clip(0, 255).astype(np.uint8)
+    return cv2.GaussianBlur(warped, (5, 5), sigma_x, sigmaY=sigma_y).clip(0, 255).astype(np.uint8)
 
 
 def enlarge(rgb: Frame, rng: Generator) -> Frame:
     factor = min(rng.uniform(1.5, 4), max(1280 / max(rgb.shape), 1))
     method = cv2.INTER_CUBIC if rng.random() < 0.6 else cv2.INTER_LINEAR
-    result: Any = cv2.resize(rgb, None, fx=factor, fy=factor, interpolation=method)
-    return result
+    return cast(Frame, cv2.resize(rgb, None, fx=factor, fy=factor, interpolation=method))
 
 
 def bright_light(rgb: Frame, rng: Generator) -> Frame:
@@ -78,8 +76,7 @@ def bright_light(rgb: Frame, rng: Generator) -> Frame:
 def widen(rgb: Frame, rng: Generator) -> Frame:
     """Mirrored outwards, so that the scene is finer against the frame, as a larger sensor sees it."""
     down, across = (rng.uniform(0.2, (1, 1.5)) * np.minimum(rgb.shape[:2], 256)).astype(int)
-    result: Any = cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_REFLECT)
-    return result
+    return cast(Frame, cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_REFLECT))
 
 
 def closer(rgb: Frame, rng: Generator) -> Frame:
@@ -94,8 +91,7 @@ def bare(rgb: Frame, rng: Generator) -> Frame:
     """Towards the plain grey of mud and sand, which is most of what a vehicle's lamps show."""
     colour, contrast = rng.uniform(0.15, 0.7), rng.uniform(0.15, 0.8)
     matrix = contrast * (colour * np.eye(3) + (1 - colour) / 3)
-    result: Any = cv2.transform(rgb, np.c_[matrix, np.full(3, (1 - contrast) * rng.uniform(150, 180))])
-    return result
+    return cast(Frame, cv2.transform(rgb, np.c_[matrix, np.full(3, (1 - contrast) * rng.uniform(150, 180))]))
 
 
 def blank(rgb: Frame, rng: Generator) -> Frame:

@@ -1,5 +1,7 @@
 """Particles and the cameras that record them."""
 
+import cv2
+import numpy as np
 from numpy.random import Generator
 
 from uw_enhance_ros.frames import Frame
@@ -29,3 +31,10 @@ def codec(rgb: Frame, rng: Generator) -> Frame:
 
 def video_camera(rgb: Frame, rng: Generator) -> Frame:
     return codec(camera.oversharpen(rgb, rng.uniform(0, 2.2), rng.uniform(0.8, 1.8)), rng)
+
+
+def blotches(rgb: Frame, rng: Generator) -> Frame:
+    """Coarse colour noise, worst in red, as a video codec leaves of a dim camera's grain."""
+    cells = (np.array(rgb.shape[:2]) / rng.uniform(2, 6)).astype(int) + 1
+    noise = rng.standard_normal((*cells, 3), np.float32) * (rng.uniform(1, 5) * np.array([1, 0.35, 0.6], "f"))
+    return np.asarray(cv2.add(rgb, cv2.resize(noise, rgb.shape[1::-1]), dtype=cv2.CV_8U), np.uint8)

@@ -78,7 +78,7 @@ sampling: {longest: 512, keep: 0.8, window: 8, lattice: 5, pixel_window: 128}
 loss: {log_mse: 1, ceiling_db: 35, gate: 0.5}
 optimiser: {name: muon, rate: 0.0025, weight_decay: 0.05, warmup: 0.02}
 batch: 16
-steps: 7000
+steps: 5000
 half_weights: true
 distillation:
   teachers:

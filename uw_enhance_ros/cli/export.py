@@ -32,3 +32,4 @@ def export(
         draft.write_bytes(graph)
     agreement = f"99.9% is within {difference:.2f} levels of torch"
     print(f"wrote {printable(output)} for {width}x{height} frames; {agreement}")
+    print("the graph keeps no state: it sees no earlier frames, and treats each frame as a still")

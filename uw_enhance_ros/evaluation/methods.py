@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from uw_enhance_ros.frames import Frame, Stream
+from uw_enhance_ros.frames import Frame
 from uw_enhance_ros.pipeline.catalog import WEIGHTS, find_chain
 from uw_enhance_ros.pipeline.enhancer import Enhancer
 
@@ -15,7 +15,7 @@ from uw_enhance_ros.pipeline.enhancer import Enhancer
 class Method:
     name: str
     enhance: Callable[[Frame], Frame]
-    new_stream: Callable[[], Stream] | None = None
+    new_stream: Callable[[], Callable[[Frame, float], Frame]] | None = None
     """None for a method that treats every frame by itself."""
     device: str = "cpu"
     node_arguments: dict[str, str] = field(default_factory=dict)
@@ -24,7 +24,7 @@ class Method:
     for_viewing: bool = True
     """False if its picture is not meant for people."""
 
-    def start(self, *, sequence: bool = True) -> Stream:
+    def start(self, *, sequence: bool = True) -> Callable[[Frame, float], Frame]:
         """A fresh start: a stream for consecutive frames, or one without memory for unrelated stills."""
         if sequence and self.new_stream:
             return self.new_stream()

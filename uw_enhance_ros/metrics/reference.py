@@ -21,7 +21,7 @@ _VARIANCE_FLOOR = (0.03 * 255) ** 2
 def rmse(image: Frame, reference: Frame, *, mask: Frame | None = None) -> float:
     """Root mean square error over R, G and B, in 8-bit levels."""
     _check_pair(image, reference)
-    count = image.size if mask is None else 3 * max(np.count_nonzero(mask), 1)
+    count = image.size if mask is None else 3 * max(int(np.count_nonzero(mask)), 1)
     return math.sqrt(cv2.norm(image, reference, cv2.NORM_L2SQR, mask) / count)
 
 

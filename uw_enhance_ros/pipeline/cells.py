@@ -27,7 +27,7 @@ def toned(curves: Floats, matrix: Floats, cells: Floats) -> Floats:
     """The cells as the maps meet them."""
     result = np.zeros(cells.shape, np.float32)
     for channel, row, column in np.ndindex(cells.shape):
-        position = min(max(cells[channel, row, column], 0), 1) * (CURVE_POINTS - 1)
+        position = min(max(float(cells[channel, row, column]), 0.0), 1.0) * (CURVE_POINTS - 1)
         point = min(int(position), CURVE_POINTS - 2)
         low, high = curves[channel, point], curves[channel, point + 1]
         for mixed in range(3):

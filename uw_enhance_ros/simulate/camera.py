@@ -1,7 +1,7 @@
 """What a camera and its codec do to a picture."""
 
 from functools import cache
-from typing import Any
+from typing import cast
 
 import cv2
 import numpy as np
@@ -23,28 +23,24 @@ def add_noise(rgb: Bytes, sigma: float, rng: np.random.Generator) -> Bytes:
         field = np.tile(field, (height // 512 + 2, width // 512 + 2, 1))
     top, left = rng.integers(128, size=2)
     noise = field[top : top + height, left : left + width]
-    result: Any = cv2.addWeighted(rgb, 1, noise, sigma, 0, dtype=cv2.CV_8U)
-    return result
+    return cast(Bytes, cv2.addWeighted(rgb, 1, noise, sigma, 0, dtype=cv2.CV_8U))
 
 
 def defocus(rgb: Bytes, sigma: float) -> Bytes:
-    result: Any = cv2.GaussianBlur(rgb, (0, 0), sigma)
-    return result
+    return cast(Bytes, cv2.GaussianBlur(rgb, (0, 0), sigma))
 
 
 def oversharpen(rgb: Bytes, amount: float, sigma: float) -> Bytes:
     """A video camera's edge enhancement, which rings bright specks with dark."""
-    result: Any = cv2.addWeighted(rgb, 1 + amount, defocus(rgb, sigma), -amount, 0)
-    return result
+    return cast(Bytes, cv2.addWeighted(rgb, 1 + amount, defocus(rgb, sigma), -amount, 0))
 
 
 def compress(rgb: Bytes, quality: int) -> Bytes:
     """JPEG's blocks and coarse colour, which H.264 shares."""
     _, data = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])
-    decoded: Any = cv2.imdecode(data, cv2.IMREAD_COLOR)
+    decoded = cast(Bytes, cv2.imdecode(data, cv2.IMREAD_COLOR))
     return np.ascontiguousarray(decoded[..., ::-1])
 
 
 def to_grey(rgb: Bytes) -> Bytes:
-    result: Any = cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return result
+    return cast(Bytes, cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))

@@ -1,7 +1,7 @@
 """Marine snow: MSRB's particles, light spots, and what a real camera sees. Everything is seeded."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -63,8 +63,7 @@ def add_particles(rgb: Bytes, particles: Particles, *, ringing: float = 0, ring_
         edges = (light - cv2.GaussianBlur(light, (0, 0), ring_width)).mean(axis=2, keepdims=True)
         # Cameras limit the bright side of the overshoot, so the halo can be as deep as the particle is high.
         light = np.minimum(light + ringing * edges, 1.7 * light)
-    result: Any = cv2.addWeighted(rgb, 1, light, 255, 0, dtype=cv2.CV_8U)
-    return result
+    return cast(Bytes, cv2.addWeighted(rgb, 1, light, 255, 0, dtype=cv2.CV_8U))
 
 
 @dataclass(frozen=True)

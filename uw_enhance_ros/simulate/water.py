@@ -1,7 +1,5 @@
 """What water, and a vehicle's lamps, do to a picture."""
 
-from typing import Any
-
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +10,9 @@ Bytes = NDArray[np.uint8]
 GRID = 24
 
 
-def through_water(clear: Floats, distance: Floats, attenuation: ArrayLike, veil: ArrayLike) -> Floats:
+def through_water(
+    clear: Floats, distance: NDArray[np.floating], attenuation: ArrayLike, veil: ArrayLike
+) -> Floats:
     """A scene in 0..1 seen from `distance` metres: each channel fades, per metre, into the veiling light."""
     transmission = np.exp(-distance[..., None] * np.asarray(attenuation, np.float32))
     return clear * transmission + np.asarray(veil, np.float32) * (1 - transmission)
@@ -29,12 +29,12 @@ def smooth_field(rng: np.random.Generator) -> Floats:
 def relight(rgb: Bytes, gain: Floats, offset: Floats) -> Bytes:
     """`rgb * gain + offset`, from coarse three-channel fields."""
     size = rgb.shape[1::-1]
-    lit: Any = cv2.multiply(rgb.astype(np.float32), cv2.resize(gain.astype(np.float32), size))
+    lit = cv2.multiply(rgb.astype(np.float32), cv2.resize(gain.astype(np.float32), size))
     return cv2.convertScaleAbs(cv2.add(lit, cv2.resize(offset.astype(np.float32) * 255, size)))  # type: ignore[return-value]
 
 
 def _behind(
-    rgb: Bytes, distance: NDArray[Any], attenuation: ArrayLike, veil: ArrayLike, light: ArrayLike
+    rgb: Bytes, distance: NDArray[np.floating], attenuation: ArrayLike, veil: ArrayLike, light: ArrayLike
 ) -> Bytes:
     # The formula is linear in the scene, so black and white give it whole, on the coarse grid.
     black = through_water(np.zeros(3, np.float32), distance, attenuation, veil)
