@@ -14,7 +14,7 @@ from training.loop import CHECKPOINT, MODEL, Learner, Machine
 from training.objectives import Objective, Supervised
 from training.pairs import open_sets
 from training.recipe import Recipe, load_recipe
-from training.run_folder import check_folder, data_caveat, network_to_resume, record_start
+from training.run_folder import check_folder, data_caveat, network_to_resume, recipe_to_resume, record_start
 from training.validation import describe, validate
 from uw_enhance_ros.errors import EnhanceError
 from uw_enhance_ros.networks import Network, build_network
@@ -92,6 +92,7 @@ def train(
     objective: Callable[[Network, Recipe], Objective] = Supervised,
 ) -> Path:
     """Train, or carry on from the checkpoint in `out`. Returns the weights file."""
+    recipe = recipe_to_resume(out, recipe)
     if recipe.pretraining and not recipe.start:
         first, recipe = split_off_pretraining(recipe, out)
         check_folder(out, recipe, data)

@@ -34,6 +34,25 @@ class Origin(BaseModel):
 _FIRST_RELEASE = Path(__file__).with_name("first_release.yaml")
 
 
+def recipe_to_resume(out: Path, recipe: Recipe) -> Recipe:
+    """For fine-tuning that release 0.1 began, its own recipe: the shipped ones have changed since.
+
+    Settings that the command itself changes must still agree.
+    """
+    unfinished = (out / CHECKPOINT).exists() and (out / RECIPE).exists() and not (out / MODEL).exists()
+    if recipe.name not in ("finetune", "finetune-snow") or not unfinished or (out / ORIGIN).exists():
+        return recipe
+    earlier = load_recipe(str(out / RECIPE), [f"name={recipe.name}"])
+    commanded = _differences(load_recipe(recipe.name), recipe)
+    if earlier.sources.keys() != recipe.sources.keys() or {*commanded} & {*_differences(earlier, recipe)}:
+        return recipe
+    return earlier
+
+
+def _differences(one: Recipe, other: Recipe) -> list[str]:
+    return [key for key, value in one if key not in _LABELS and value != getattr(other, key)]
+
+
 def check_folder(out: Path, recipe: Recipe, data: Path) -> None:
     """Refuse a folder that holds the work of another run, or whose work is damaged."""
     if not ((out / CHECKPOINT).exists() or (out / MODEL).exists()):
@@ -41,7 +60,7 @@ def check_folder(out: Path, recipe: Recipe, data: Path) -> None:
     if not (out / RECIPE).exists():
         raise EnhanceError(f"{out} holds another run, which has no {RECIPE}: choose another --out")
     earlier = load_recipe(str(out / RECIPE))
-    if other := [key for key, value in earlier if key not in _LABELS and value != getattr(recipe, key)]:
+    if other := _differences(earlier, recipe):
         raise EnhanceError(
             f"{out} holds a run with other settings ({', '.join(other)}): choose another --out, "
             f"or give {out / RECIPE} as the recipe to resume it"

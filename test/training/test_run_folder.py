@@ -11,7 +11,7 @@ from training.loop import Machine
 from training.pairs import open_sets
 from training.recipe import load_recipe
 from training.run import train
-from training.run_folder import network_to_resume
+from training.run_folder import network_to_resume, recipe_to_resume
 from uw_enhance_ros import EnhanceError
 from uw_enhance_ros.pipeline.weights import load_network, read_card
 
@@ -119,3 +119,11 @@ def test_fine_tuning_of_the_first_release_gets_the_network_that_its_name_meant(
     other = load_network(FIRST_RELEASE / "correcting.safetensors")
     network = network_to_resume(tmp_path, tiny_recipe.changed({"start": name}), other)
     assert sum(weight.numel() for weight in network.parameters()) == weights
+
+
+def test_the_first_releases_command_resumes_though_its_shipped_recipe_has_changed():
+    out = FIRST_RELEASE / "run"
+    earlier = load_recipe(str(out / "recipe.yaml"), ["name=finetune"])
+    assert recipe_to_resume(out, load_recipe("finetune", ["steps=12", "batch=2"])) == earlier
+    for other in (load_recipe("finetune", ["steps=13"]), load_recipe("finetune-snow")):
+        assert recipe_to_resume(out, other) == other
