@@ -43,6 +43,7 @@ STEPS: dict[str, Step] = {
     "lamp": colours.lamp,
     "milder": colours.milder,
     "nearly_solved": colours.nearly_solved,
+    "paler_water": colours.paler_water,
     "unreddened": colours.unreddened,
     "dark": on_input(colours.darken),
     "exposure": on_input(lambda rgb, rng: colours.regrade(rgb, rng, reach=0.1)),

@@ -104,3 +104,11 @@ def vivid(rgb: Frame, rng: Generator) -> Frame:
     matrix = (grey + rng.uniform(1.1, 1.8) * (np.eye(3) - grey)) * rng.uniform(0.9, 1.3)
     matrix[1] *= rng.uniform(0.6, 1)
     return np.asarray(cv2.transform(rgb, matrix), np.uint8)
+
+
+def paler_water(source: Frame, target: Frame, rng: Generator) -> tuple[Frame, Frame]:
+    """A quarter less of the water's colour in the target, through which a distant buoy shows its own."""
+    water_colour = target[::8, ::8].mean(axis=(0, 1))
+    return source, cast(
+        Frame, cv2.transform(target, np.c_[np.eye(3), (water_colour.mean() - water_colour) / 4])
+    )

@@ -39,10 +39,19 @@ sources:
       vary: {closer: 0.7, other_water: 0.45, two_lights: 0.25, regrade: 0.8, night: 0.1, grey: 0.05}
       degrade: {exposure: 0.15, tint: 0.15}
     target: vehicle/train/robosub
+    degrade: {exposure: 0.15, tint: 0.15, paler_water: 1}
     copies: 4
     share: 15
   lamp_lit: {<<: *robot, target: vehicle/train/oceandark, copies: 8, share: 8}
   turbid: {<<: *robot, target: vehicle/train/brackish, copies: 5, share: 1.5}
+  poor_cameras:
+    <<: *robot
+    target: vehicle/train/robosub
+    vary: {closer: 0.9, vivid: 0.65, other_water: 0.15, regrade: 0.6}
+    degrade: &noisy {noise: 0.6, blotches: 0.4, jpeg: 0.4, paler_water: 1}
+    copies: 4
+    share: 13
+  poor_cameras_under_lamps: {<<: *robot, target: vehicle/train/oceandark, copies: 8, degrade: *noisy, share: 3}
   mud_under_lamps:
     target: lsui/train/target
     degrade: {stretch: 0.8, bare: 0.75, lamp: 1, noise: 0.4, grey: 0.08}
@@ -58,7 +67,13 @@ validation:
 validation_limit: 75
 sampling: {longest: 512, keep: 0.8, window: 8, lattice: 6}
 loss: {log_mse: 1, ssim: 1.5, ceiling_db: 38, agreement: 3}
-optimiser: {name: muon, rate: 0.0025, weight_decay: 0.08, warmup: 0.02}
+optimiser: {name: muon, rate: 0.001, weight_decay: 0.08, warmup: 0.02}
 batch: 24
-steps: 13000
+steps: 3000
+seed: 1
 half_weights: true
+pretraining:
+  sources: {daylit: {degrade: {paler_water: null}}, poor_cameras: null, poor_cameras_under_lamps: null}
+  optimiser: {rate: 0.0025}
+  steps: 13000
+  seed: 0
