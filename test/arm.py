@@ -66,6 +66,7 @@ def install(folder, torch):
 
 
 def compare(folder, torch):
+    from uw_enhance_ros.pipeline.catalog import FORMULAS
     from uw_enhance_ros.simulate.dive import Dive
 
     system, wheels = install(folder, torch)
@@ -84,7 +85,9 @@ def compare(folder, torch):
     for model in here:
         difference = np.abs(here[model].astype(int) - arm[model])
         effect = np.abs(here[model][1:].astype(int) - frames).mean()
-        agree &= difference.max() <= LARGEST and difference.mean() <= MEAN
+        # The formulas have several times the networks' gain, which multiplies that rounding.
+        allowance = 2 if model in FORMULAS else 1
+        agree &= difference.max() <= allowance * LARGEST and difference.mean() <= allowance * MEAN
         print(
             f"{model:12} changes the picture by {effect:5.2f} levels; "
             f"aarch64 differs by {difference.mean():.4f}, and by {difference.max()} at most"
